@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from knowgen import KnowgenError, Multiplexer, from_data, from_rules
-from knowgen.formats.data import delimited, sheet
+from knowgen.formats.data import sheet
 from knowgen.formats.data.labelled import read_labelled
 from knowgen.formats.data.reader import read_sheet
 from knowgen.formats.data.writer import write_dataset
@@ -174,7 +174,8 @@ def test_a_long_file_is_checked_as_closely_as_a_short_one(file, odd, n_rows):
 @pytest.mark.parametrize("padding", ["", "  "])
 @pytest.mark.parametrize("seed", range(8))
 def test_a_file_read_in_parts_has_the_cells_that_were_written(file, monkeypatch, seed, padding):
-    monkeypatch.setattr(delimited, "_ROWS_AT_ONCE", 1 + seed)
+    for constant in ("_PART_ROWS", "_PART_CELLS", "_BLOCK_CHARACTERS"):
+        monkeypatch.setattr(f"knowgen.formats.data.rows.{constant}", 1 + 9 * seed)
     pools = {
         "word": ["red", "dark, red", "thé", "?", ""],
         "doors": ["02", "3.50", "4", "more", "NA"],

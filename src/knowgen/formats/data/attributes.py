@@ -165,8 +165,8 @@ def _encoded(sheet: Sheet, name: str, attribute: Attribute) -> NDArray[np.float6
 
 
 def _are_bits(cells: NDArray[Any]) -> bool:
-    if cells.dtype == np.int64:
-        return bool(cells.view(np.uint64).max() <= 1)
+    if cells.dtype.kind in "iu":
+        return bool(cells.min() >= 0 and cells.max() <= 1)
     return all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in (cells[:99], cells))
 
 
