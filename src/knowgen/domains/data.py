@@ -66,22 +66,34 @@ class DataDomain(Domain):
         self.class_names = self.niche_names = data.class_names
         self.is_binary = all(isinstance(e.X, PackedBits) for e in (data.rows, data.test) if e)
         self.bounds = None if self.is_binary else data.schema.bounds
-        self.rows = self._dataset(data.rows)
-        #: The rows of the test file, if there is one.
-        self.test_rows = None if data.test is None else self._dataset(data.test)
         self.test_share = test_share
-        test = self.test_rows
-        if test and len(test) == len(self.rows) and _digest(test) == _digest(self.rows):
+        self._rows, self._test = rows, test = data.rows, data.test
+        if test and len(test.y) == len(rows.y) and _digest(test) == _digest(rows):
             logger.warning(f"The test rows of {name} are its training rows.")
         self.niche_classes = np.arange(len(self.class_names))
-        self._counts = np.bincount(self.rows.y, minlength=len(self.class_names))
-        self.niche_weights = self._counts / len(self.rows)
+        self._counts = np.bincount(rows.y, minlength=len(self.class_names))
+        self.niche_weights = self._counts / len(rows.y)
 
     @property
     def plain_data(self) -> DataDomain:
         return self
 
-    def held_out(self, rng: np.random.Generator) -> NDArray[np.bool_]:
+    @property
+    def has_test_file(self) -> bool:
+        return self._test is not None
+
+    @property
+    def rows(self) -> Dataset:
+        return self._taken(self._rows)
+
+    def split(self, rng: np.random.Generator) -> tuple[Dataset, Dataset]:
+        """The training rows, and those of the test file or else the held-out ones."""
+        if self._test is not None:
+            return self.rows, self._taken(self._test)
+        is_held = self._held_out(rng)
+        return self._taken(self._rows, ~is_held), self._taken(self._rows, is_held)
+
+    def _held_out(self, rng: np.random.Generator) -> NDArray[np.bool_]:
         """`test_share` of each class's rows, but never all of a class."""
         wanted = self._counts * self.test_share
         n_held = np.floor(wanted).astype(np.int64)
@@ -91,15 +103,16 @@ class DataDomain(Domain):
         n_held[by_loss[(n_held + 1 < self._counts)[by_loss]][:n_more]] += 1
         if not n_held.any():
             raise KnowgenError(f"{self.name} has one row of each class, so none can be held out.")
-        order = np.lexsort([rng.random(len(self.rows)), self.rows.y])
-        classes = self.rows.y[order]
+        order = np.lexsort((rng.random(len(self._rows.y)), self._rows.y))
+        classes = self._rows.y[order]
         is_held = np.empty(len(order), dtype=bool)
         is_held[order] = np.arange(len(order)) - self._starts[classes] < n_held[classes]
         return is_held
 
     def draw(self, niches: NDArray[np.integer[Any]], rng: np.random.Generator) -> Inputs:
-        by_class = np.argsort(self.rows.y, kind="stable")
-        return self.rows.X[by_class[self._starts[niches] + rng.integers(self._counts[niches])]]
+        by_class = np.argsort(self._rows.y, kind="stable")
+        chosen = by_class[self._starts[niches] + rng.integers(self._counts[niches])]
+        return self._taken(self._rows, chosen).X
 
     def classify(self, X: Inputs) -> NDArray[np.int64]:
         raise KnowgenError(f"{self.name} is data with no known concept, so nothing classifies it.")
@@ -112,25 +125,28 @@ class DataDomain(Domain):
 
     @cached_property
     def _digest(self) -> str:
-        return _digest(*filter(None, (self.rows, self.test_rows)))
+        return _digest(*filter(None, (self._rows, self._test)))
 
     @property
     def _starts(self) -> NDArray[np.int64]:
         """Where each class begins among the rows sorted by class."""
         return np.cumsum(self._counts) - self._counts
 
-    def _dataset(self, rows: Labelled) -> Dataset:
-        X = rows.X if self.is_binary else np.asarray(rows.X, dtype=np.float64)
-        return Dataset(X, rows.y, rows.y)
+    def _taken(self, rows: Labelled, chosen: slice | NDArray[Any] = slice(None)) -> Dataset:
+        X, y = rows.X[chosen], rows.y[chosen]
+        return Dataset(X if self.is_binary else np.asarray(X, dtype=np.float64), y, y)
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {len(self.class_names)} classes, {len(self.rows):,} rows>"
+        return f"<{self.name}: {len(self.class_names)} classes, {len(self._rows.y):,} rows>"
 
 
-def _digest(*datasets: Dataset) -> str:
+def _digest(*files: Labelled) -> str:
     digest = hashlib.sha256()
-    for rows in datasets:
-        X = rows.X.words if isinstance(rows.X, PackedBits) else rows.X
-        for column in (*X.T, rows.y):
-            digest.update(np.ascontiguousarray(column).data)
+    for X, y in files:
+        if isinstance(X, PackedBits):
+            digest.update(X.words.tobytes("F"))
+        else:
+            for column in X.columns:
+                digest.update(np.ascontiguousarray(column.numbers(), np.float64).data)
+        digest.update(y.data)
     return digest.hexdigest()

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from knowgen.bits import PackedBits
 from knowgen.domains.base import Dataset, Domain
 from knowgen.errors import KnowgenError
 from knowgen.sampling.corruption import rare_class
@@ -54,7 +53,8 @@ class FromFile:
         key = (repr(self), changed, domain.fingerprint, domain.schema)
         if self._read is None or self._read[0] != key:
             columns = self.target, self.ignore, self.nominal
-            X, y = read_labelled(str(self.path), domain.schema, domain.class_names, *columns)
+            stored, y = read_labelled(str(self.path), domain.schema, domain.class_names, *columns)
+            X = stored[:]
             niches = np.full(len(y), -1) if domain.ruled is None else domain.ruled.niche_of(X)
             self._read = key, Dataset(X, y, niches)
         return self._read[1]
@@ -82,11 +82,9 @@ def file_rows(domain: Domain, sampler: Any, settings: Settings) -> FileRows | No
                 "sampler and n_test have no effect with domain=data, whose rows come from its "
                 "file. domain.test_share sets the share that is held out."
             )
-        rows, test, source = data.rows, data.test_rows, data.name
-        if test is None:
-            is_held = data.held_out(settings.rng(Stream.TEST))
-            rows, test = rows[np.flatnonzero(~is_held)], rows[np.flatnonzero(is_held)]
-            metrics["test_share"] = float(is_held.mean())
+        (rows, test), source = data.split(settings.rng(Stream.TEST)), data.name
+        if not data.has_test_file:
+            metrics["test_share"] = len(test) / (len(rows) + len(test))
     elif isinstance(sampler, FromFile):
         rows, source = sampler.rows(domain), str(sampler.path)
         metrics = _label_agreement(domain, rows, source)
@@ -99,7 +97,7 @@ def file_rows(domain: Domain, sampler: Any, settings: Settings) -> FileRows | No
         rows = rows[np.flatnonzero(is_kept)]
     if settings.n_train_given:
         rows = _some_rows(rows, settings.n_train, choice_rng, source)
-    return FileRows(_row_major(rows), test and _row_major(test), metrics)
+    return FileRows(rows, test, metrics)
 
 
 def _label_agreement(domain: Domain, rows: Dataset, source: str) -> dict[str, float]:
@@ -130,8 +128,3 @@ def _some_rows(rows: Dataset, n_rows: int, rng: np.random.Generator, source: str
             "on. Leave n_train out to use them all."
         )
     return rows[np.sort(rng.permutation(len(rows))[:n_rows])]
-
-
-def _row_major(rows: Dataset) -> Dataset:
-    """Files are read column by column, and compiled learners walk through rows."""
-    return rows if isinstance(rows.X, PackedBits) else replace(rows, X=np.ascontiguousarray(rows.X))

@@ -224,8 +224,9 @@ def test_limits_are_named(file, monkeypatch):
 def test_a_test_file_is_matched_by_name_and_its_surprises_are_named(file, caplog):
     test = file("class,ripe,size,Colour\nyes,1,2,red\nmaybe,0,3,pink\n", "test")
     domain = from_data(file(CSV), test)
-    colours = [domain.schema[0].values[int(code)] for code in domain.test_rows.X[:, 0]]
-    assert (colours, domain.test_rows.X[:, 1].tolist()) == (["red", "pink"], [2, 3])
+    _, test = domain.split(np.random.default_rng(0))
+    colours = [domain.schema[0].values[int(code)] for code in test.X[:, 0]]
+    assert (colours, test.X[:, 1].tolist()) == (["red", "pink"], [2, 3])
     assert "lacks: maybe" in caplog.text
     assert "lacks: colour = pink" in caplog.text
 
@@ -241,7 +242,7 @@ def test_a_concept_finds_its_columns_by_name_and_refuses_other_values(file):
     domain = from_rules(rules=lines)
     arguments = domain.schema, domain.class_names, None, None, None
     found = read_labelled(file("B,a,class\n3,1.0,Y\n?,NA,n\n"), *arguments)
-    np.testing.assert_array_equal(found.X, [[1, 3], [0, NAN]])
+    np.testing.assert_array_equal(found.X[:], [[1, 3], [0, NAN]])
     assert found.y.tolist() == [1, 0]
     with pytest.raises(KnowgenError, match=r"line 3: '7' is not a value of a.* 1, 2, NA"):
         read_labelled(file("a,b,class\n1,1,y\n7,1,n\n"), *arguments)
@@ -266,5 +267,5 @@ def test_written_rows_read_back_exactly(tmp_path, domain, suffix):
     cells[::7, :2] = NAN
     write_dataset(cells, data.y, domain.schema, domain.class_names, domain.name, path)
     found = read_labelled(path, domain.schema, domain.class_names, None, None, None)
-    np.testing.assert_array_equal(found.X, cells)
+    np.testing.assert_array_equal(found.X[:], cells)
     assert (found.y == data.y).all()

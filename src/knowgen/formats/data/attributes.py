@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from knowgen.bits import Inputs, PackedBits, pack
+from knowgen.bits import PackedBits
 from knowgen.errors import KnowgenError, first_few
+from knowgen.formats.data.columns import Column, Columns
 from knowgen.formats.data.sheet import Cells, Sheet, as_text, by_value
 from knowgen.formats.notation import (
     SPREADSHEET_DAMAGE,
@@ -58,21 +59,13 @@ def attribute_of(sheets: Sequence[Sheet], name: str, is_nominal: bool, group: st
     return Attribute.real(name, low, np.fmax.reduce([np.fmax.reduce(cells) for cells in columns]))
 
 
-def take_inputs(sheet: Sheet, names: Sequence[str], schema: Schema) -> tuple[Inputs, int]:
-    """The rows, and how many of their cells are missing. The columns leave the sheet."""
-    # Column by column, so that memory holds little more than one copy of a large file.
-    n_rows, n_missing = len(sheet.lines), 0
-    X = np.empty((n_rows, len(schema)), np.int8 if schema.is_binary else np.float64, "F")
-    for feature, (name, attribute) in enumerate(zip(names, schema, strict=True)):
-        cells = _encoded(sheet, name, attribute)
-        if cells.dtype.kind == "f" and (n_more := np.count_nonzero(np.isnan(cells))):
-            X, n_missing = X.astype(np.float64, copy=False), n_missing + int(n_more)
-        X[:, feature] = cells
-        del sheet.columns[name]
-    if X.dtype == np.float64:
-        return X, n_missing
-    words = [pack(np.ascontiguousarray(X[at : at + 4096])) for at in range(0, n_rows, 4096)]
-    return PackedBits(np.vstack(words), len(schema)), 0
+def inputs_of(
+    sheet: Sheet, names: Sequence[str], schema: Schema
+) -> tuple[PackedBits | Columns, int]:
+    """The rows, and how many of their cells are missing."""
+    X = Columns([_encoded(sheet, *each) for each in zip(names, schema, strict=True)])
+    n_missing = sum(column.n_missing for column in X.columns)
+    return X.packed() if schema.is_binary and not n_missing else X, n_missing
 
 
 def drop_unlabelled(sheet: Sheet, target: str) -> None:
@@ -94,7 +87,7 @@ def labels_of(sheet: Sheet, target: str, class_names: Sequence[str]) -> NDArray[
     def index_of(text: str) -> int:
         return position[text] if text in position else class_index(text, class_names, by_position)
 
-    indices = _translated(sheet, target, index_of)
+    indices = _translated(sheet, target, index_of).numbers()
     notice_positions(by_position, sheet.source)
     return indices.astype(np.int32)
 
@@ -155,12 +148,12 @@ def _numbers(sheet: Sheet, name: str) -> NDArray[np.float64]:
     return cells
 
 
-def _encoded(sheet: Sheet, name: str, attribute: Attribute) -> NDArray[np.float64]:
+def _encoded(sheet: Sheet, name: str, attribute: Attribute) -> Column:
     cells = sheet.columns[name]
     if attribute.is_real:
-        return _numbers(sheet, name)
+        return Column(_numbers(sheet, name))
     if attribute.kind == "bit" and isinstance(cells, np.ndarray) and _are_bits(cells):
-        return cells
+        return Column(cells)
     return _translated(sheet, name, lambda text: value_index(text, attribute))
 
 
@@ -170,7 +163,7 @@ def _are_bits(cells: NDArray[Any]) -> bool:
     return all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in (cells[:99], cells))
 
 
-def _translated(sheet: Sheet, name: str, index_of: Callable[[str], int]) -> NDArray[np.float64]:
+def _translated(sheet: Sheet, name: str, index_of: Callable[[str], int]) -> Column:
     cells = as_text(sheet.columns[name])
 
     def blamed(text: str) -> float:
@@ -181,4 +174,4 @@ def _translated(sheet: Sheet, name: str, index_of: Callable[[str], int]) -> NDAr
                 raise sheet.error(is_wrong, str(error)) from None
             return np.nan  # a value that the file declares, and never uses
 
-    return by_value(cells, list(map(blamed, cells.categories)))
+    return Column(cells.codes, np.array([*map(blamed, cells.categories), np.nan]))

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowgen.bits import Inputs
+from knowgen.bits import PackedBits
 from knowgen.errors import KnowgenError, did_you_mean, first_few
 from knowgen.formats.data import attributes
+from knowgen.formats.data.columns import Columns
 from knowgen.formats.data.reader import read_sheet
 from knowgen.formats.data.roles import Choice, Roles, assign_roles, chosen
 from knowgen.formats.data.sheet import Sheet, as_text
@@ -24,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 class Labelled(NamedTuple):
-    X: Inputs
+    X: PackedBits | Columns
     y: NDArray[np.int32]
 
 
@@ -78,7 +79,7 @@ def read_labelled(
 
 
 def _labelled(sheet: Sheet, roles: Roles, schema: Schema, class_names: Sequence[str]) -> Labelled:
-    X, n_missing = attributes.take_inputs(sheet, roles.inputs, schema)
+    X, n_missing = attributes.inputs_of(sheet, roles.inputs, schema)
     y = attributes.labels_of(sheet, roles.target, class_names)
     kinds = [
         f"{kind}: {first_few(names, 4)}"
