@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import io
-import threading
 import warnings
 from collections.abc import Collection, Iterable
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from knowgen.errors import KnowgenError
@@ -19,6 +15,7 @@ from knowgen.formats.data.layout import Layout
 from knowgen.formats.data.rows import Rows, checked_rows
 from knowgen.formats.data.sheet import MISSING, Cells, Sheet, as_text
 from knowgen.formats.data.threads import in_threads
+from knowgen.formats.data.vocabulary import Vocabulary
 
 
 def read_rows(file: IO[str], source: str, layout: Layout, values: Collection[str] = ()) -> Sheet:
@@ -31,7 +28,7 @@ def read_rows(file: IO[str], source: str, layout: Layout, values: Collection[str
     if mixed := [name for name, column in parsed.items() if column.is_mixed]:
         parsed.clear()
         parsed, lines = _parse(checked_rows(file, source, layout), source, layout, missing, mixed)
-    cells = in_threads(lambda name: parsed.pop(name).cells(missing), layout.names)
+    cells = in_threads(lambda name: parsed.pop(name).cells(), layout.names)
     columns = dict(zip(layout.names, cells, strict=True))
     sheet = Sheet(source, columns, lines, has_header=layout.header is not None)
     sheet.delimiter, sheet.decimal_mark = layout.delimiter, layout.decimal_mark
@@ -46,12 +43,12 @@ def _parse(
     texts: Collection[str] = (),
 ) -> tuple[dict[str, _Column], NDArray[np.int64]]:
     """The columns, of which `texts` are left as they are written, and each row's line."""
-    columns = {name: _Column() for name in layout.names}
+    columns = {name: _Column(missing) for name in layout.names}
 
     def parse(rows: Rows) -> NDArray[np.int64]:
         try:
             frame = pd.read_csv(
-                io.BytesIO(rows.text),
+                rows,
                 sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
                 header=None,
                 names=layout.names,
@@ -79,11 +76,11 @@ def _parse(
 class _Column:
     """A column that comes in parts, in any order, each of numbers or of the codes of words."""
 
-    def __init__(self) -> None:
+    def __init__(self, missing: list[str]) -> None:
+        self._missing = missing
         self._parts: dict[int, NDArray[Any]] = {}
         self._kinds: set[str] = set()
-        self._words = pa.array([None], pa.large_string())
-        self._words_lock = threading.Lock()
+        self._vocabulary = Vocabulary(missing[0])
 
     @property
     def has_words(self) -> bool:
@@ -94,29 +91,24 @@ class _Column:
         return len(self._kinds) > 1 or not self._kinds <= {"number", "string", "boolean"}
 
     def add(self, first_line: int, cells: pd.Series[Any]) -> None:
-        is_number = cells.dtype.kind in "iuf"
-        self._kinds.add("number" if is_number else pd.api.types.infer_dtype(cells))
-        part = _narrowed(cells.to_numpy()) if is_number else self._codes(cells.array)
-        self._parts[first_line] = part
+        if cells.dtype.kind in "iuf":
+            self._parts[first_line] = numbers = _narrowed(cells.to_numpy())
+            if not (np.isnan(numbers[0]) and np.isnan(numbers).all()):
+                self._kinds.add("number")
+        else:
+            self._kinds.add(pd.api.types.infer_dtype(cells))
+            text = cells if isinstance(cells.dtype, pd.StringDtype) else cells.astype("string")
+            self._parts[first_line] = self._vocabulary.codes(text.array)
 
-    def cells(self, missing: Collection[str]) -> Cells:
-        cells = np.concatenate([self._parts[line] for line in sorted(self._parts)])
-        if self._kinds == {"number"}:
-            return cells
-        words = pd.Index(self._words[1:].to_pylist(), dtype=object)
-        return as_text(pd.Categorical.from_codes(cells, words, validate=False), missing)
-
-    def _codes(self, cells: Any) -> NDArray[Any]:
-        """-1 for a missing cell. Looking up known words takes half the time of `pd.factorize`."""
-        if not isinstance(cells.dtype, pd.StringDtype):
-            cells = pd.array(cells, "string")
-        text = pa.chunked_array(pa.array(cells, self._words.type))
-        found = pc.index_in(text, self._words)
-        if found.null_count:
-            with self._words_lock:
-                self._words = pa.chunked_array([self._words, *text.chunks]).unique()
-            found = pc.index_in(text, self._words)
-        return np.asarray(found.to_numpy().astype(np.min_scalar_type(-len(self._words))) - 1)
+    def cells(self) -> Cells:
+        parts = [self._parts[line] for line in sorted(self._parts)]
+        if self._kinds <= {"number"}:
+            return np.concatenate(parts)
+        # A part in which every cell is missing came as NaN.
+        codes = [np.full(len(p), -1, np.int8) if p.dtype.kind == "f" else p for p in parts]
+        words = pd.Index(self._vocabulary.words, dtype=object)
+        cells = pd.Categorical.from_codes(np.concatenate(codes), words, validate=False)
+        return as_text(cells, self._missing)
 
 
 def _narrowed(numbers: NDArray[Any]) -> NDArray[Any]:

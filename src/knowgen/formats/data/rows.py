@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO, NamedTuple
@@ -18,32 +19,47 @@ from knowgen.formats.data.sheet import check_size
 from knowgen.formats.table import DECORATION, excerpt, line_error
 
 _COMMENT = re.compile(r"#+(\s|$)|%|//|```")
+_INDENTED_COMMENT = re.compile(r"\n[ \t\ufeff]+[#%/]")
 _BLOCK_CHARACTERS = 2**18  # A block stays in the cache while it is checked.
-_PART_ROWS, _PART_CELLS = 2**13, 2**22
+_PART_ROWS, _PART_CELLS = 2**13, 2**23
 
 
-class Rows(NamedTuple):
+class _Block(NamedTuple):
     text: bytes
     #: The line in which each row starts.
     lines: NDArray[np.int64]
 
 
+class Rows(io.RawIOBase):
+    """Blocks of rows as one file, without the copy that joining them would take."""
+
+    def __init__(self, blocks: list[_Block]) -> None:
+        self.lines = np.concatenate([block.lines for block in blocks])
+        self._texts = deque(io.BytesIO(block.text) for block in blocks)
+
+    def read(self, size: int = -1, /) -> bytes:
+        while self._texts:
+            if text := self._texts[0].read(size):
+                return text
+            self._texts.popleft()
+        return b""
+
+
 def checked_rows(file: IO[str], source: str, layout: Layout) -> Iterator[Rows]:
     """The rows of data alone, in parts that are worth a call of the parser."""
     width, n_rows = len(layout.names), 0
-    texts: list[bytes] = []
-    lines: list[NDArray[np.int64]] = []
-    part_end = part_size = max(_PART_ROWS, _PART_CELLS // width)
+    blocks: list[_Block] = []
+    # A short first part shows early which columns hold words.
+    part_end, part_size = 1, max(_PART_ROWS, _PART_CELLS // width)
     for block in _Checker(file, source, layout).blocks():
         n_rows += len(block.lines)
         check_size(source, n_rows, width)
-        texts.append(block.text)
-        lines.append(block.lines)
+        blocks.append(block)
         if n_rows >= part_end:
-            yield Rows(b"".join(texts), np.concatenate(lines))
-            texts, lines, part_end = [], [], n_rows + part_size
-    if any(texts):
-        yield Rows(b"".join(texts), np.concatenate(lines))
+            yield Rows(blocks)
+            blocks, part_end = [], n_rows + part_size
+    if any(block.text for block in blocks):
+        yield Rows(blocks)
 
 
 class _Checker:
@@ -57,15 +73,15 @@ class _Checker:
         file.seek(0)
         list(islice(iter(file.readline, ""), self._n_lines))
 
-    def blocks(self) -> Iterator[Rows]:
+    def blocks(self) -> Iterator[_Block]:
         while text := self._file.read(_BLOCK_CHARACTERS) + self._file.readline():
             block = text.encode()
             if n_rows := self._n_plain_rows(text, block):
-                yield Rows(self._without_padding(block), np.arange(n_rows) + self._n_lines + 1)
+                yield _Block(self._without_padding(block), np.arange(n_rows) + self._n_lines + 1)
                 self._n_lines += n_rows
             else:
                 rows = dict(self._checked(io.StringIO(text)))
-                yield Rows(b"".join(rows.values()), np.fromiter(rows, np.int64))
+                yield _Block(b"".join(rows.values()), np.fromiter(rows, np.int64))
 
     def _without_padding(self, rows: bytes) -> bytes:
         """No space starts a cell. pandas' `skipinitialspace` would double its time on any file."""
@@ -78,17 +94,17 @@ class _Checker:
 
     def _n_plain_rows(self, text: str, block: bytes) -> int:
         """0 unless every line is plainly a full row, which numpy sees for all of them at once."""
-        delimiter, header, n_marks = self._layout.delimiter, self._layout.header, self._width - 1
-        if not block.endswith(b"\n") or (header and header in text):
+        delimiter, n_marks = self._layout.delimiter, self._width - 1
+        if not block.endswith(b"\n"):
             return 0
         codes = np.frombuffer(block, np.uint8)
         is_end = codes == ord("\n")
         starts = np.append(0, np.flatnonzero(is_end[:-1]) + 1)
-        if delimiter == " ":
-            is_mark = codes <= ord(" ")
-            is_counted, n_in_row = np.append(is_mark[:-1] < is_mark[1:], False), self._width
-        elif delimiter * n_marks in text:
+        if self._may_hold_aside(text, set(codes[starts].tobytes())):
             return 0
+        if delimiter == " ":
+            is_mark = (codes == ord(" ")) | (codes == ord("\t")) | is_end
+            is_counted, n_in_row = np.append(is_mark[:-1] < is_mark[1:], False), self._width
         else:
             is_mark = codes == ord(delimiter)
             is_counted, n_in_row = is_mark, n_marks
@@ -97,7 +113,17 @@ class _Checker:
         in_rows = np.add.reduceat(is_counted.view(np.uint8), starts, dtype=np.uint8)  # modulo 256
         are_full = np.count_nonzero(is_counted) == n_in_row * len(starts)
         are_full &= bool((in_rows == n_in_row % 256).all())
-        return len(starts) if are_full and not set(codes[starts].tobytes()) & set(b"#%/") else 0
+        return len(starts) if are_full else 0
+
+    def _may_hold_aside(self, text: str, first_bytes: set[int]) -> bool:
+        """A comment, the header again or an empty row. How the lines start spares most searches."""
+        is_padded = bool(first_bytes & set(" \t\ufeff".encode()))
+        if first_bytes & set(b"#%/") or (is_padded and _INDENTED_COMMENT.search(f"\n{text}")):
+            return True
+        lines = filter(None, (self._layout.header, self._layout.delimiter * (self._width - 1)))
+        return any(
+            (is_padded or line.encode()[0] in first_bytes) and line in text for line in lines
+        )
 
     def _checked(self, lines: Iterator[str]) -> Iterator[tuple[int, bytes]]:
         delimiter = self._layout.delimiter
