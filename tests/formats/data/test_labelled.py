@@ -148,6 +148,7 @@ def test_an_id_is_left_out_with_a_notice(file, caplog, title, cell):
         ("a,price\n" + rows("{bit},{n}.5"), "a measurement or an id"),
         (rows("{bit} {code} row_{n}"), "last column .* is an id"),
         ("a,b,class\n", "no rows of data"),
+        ("@relation r\n@attribute a real [0, 1]\n@attribute b {x, y}\n@data\n", "no rows of data"),
         ("", "no table of data"),
         (ARFF.replace("blue,?", "pink,?"), "line 9: .*pink"),
         (ARFF.replace("blue,?,", "blue,"), "line 9: .*one cell for each"),

@@ -20,7 +20,7 @@ from knowgen.formats.table import DECORATION, excerpt, line_error
 
 _COMMENT = re.compile(r"#+(\s|$)|%|//|```")
 _INDENTED_COMMENT = re.compile(r"\n[ \t\ufeff]+[#%/]")
-_BLOCK_CHARACTERS = 2**18  # A block stays in the cache while it is checked.
+_BLOCK_CHARACTERS = 2**19  # A block stays in the cache while it is checked.
 _PART_ROWS, _PART_CELLS = 2**13, 2**23
 
 

@@ -20,7 +20,7 @@ from knowgen.formats.table import line_error
 #: Numbers, with NaN where one is missing, or else text.
 Cells: TypeAlias = NDArray[Any] | pd.Categorical
 
-MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>", "<NA>")
+MISSING = ("?", "", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>", "<NA>")
 MAX_COLUMNS = 4096 + 64  # the most attributes that a domain has, and some columns beside them
 MAX_CELLS = 250_000_000
 
