@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import PackedBits, pack
+from knowgen.formats.data.threads import in_threads
 
 _ROWS_AT_ONCE = 4096  # They stay in the cache while their columns are filled in.
 
@@ -40,8 +41,11 @@ class Columns:
         """Row-major, since compiled learners walk through rows."""
         chosen = np.arange(len(self))[rows]
         X = np.empty((len(chosen), len(self.columns)))
-        for part in _parts(len(chosen)):
+
+        def fill(part: slice) -> None:
             X[part] = self._stacked(chosen[part])
+
+        list(in_threads(fill, _parts(len(chosen))))
         return X
 
     def packed(self) -> PackedBits:

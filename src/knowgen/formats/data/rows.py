@@ -37,7 +37,12 @@ class Rows(io.RawIOBase):
         self.lines = np.concatenate([block.lines for block in blocks])
         self._texts = deque(io.BytesIO(block.text) for block in blocks)
 
+    def readable(self) -> bool:
+        return True
+
     def read(self, size: int = -1, /) -> bytes:
+        if size < 0:
+            return self.readall()
         while self._texts:
             if text := self._texts[0].read(size):
                 return text
