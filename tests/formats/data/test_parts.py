@@ -71,6 +71,13 @@ def test_words_may_begin_after_a_part_without_any(monkeypatch):
     assert columns == [["1", "2", "3"], ["nan", "x", "nan"], ["nan"] * 3]
 
 
+def test_quotation_marks_that_join_rows_get_a_notice(caplog):
+    assert outcome('1,"x\ny",2\n3,z,4\n', ",")[0] == [2, 4]
+    assert not caplog.text
+    assert outcome('1,x,2\n3,",4\n5,y,6\n7,",8\n', ",")[0] == [2, 3]
+    assert "join lines 3 to 5 into one row" in caplog.text
+
+
 def test_threads_keep_the_order_and_do_not_read_far_ahead():
     items = itertools.count()
     assert list(itertools.islice(in_threads(lambda n: n * n, items), 4)) == [0, 1, 4, 9]

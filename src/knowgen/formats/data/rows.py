@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import logging
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from knowgen.bits import pack
 from knowgen.formats.data.layout import Layout
 from knowgen.formats.data.sheet import check_size
 from knowgen.formats.table import DECORATION, excerpt, line_error
+
+logger = logging.getLogger(__name__)
 
 _COMMENT = re.compile(r"#+(\s|$)|%|//|```")
 _INDENTED_COMMENT = re.compile(r"\n[ \t\ufeff]+[#%/]")
@@ -71,6 +74,7 @@ class _Checker:
     def __init__(self, file: IO[str], source: str, layout: Layout) -> None:
         self._file, self._source, self._layout = file, source, layout
         self._width = len(layout.names)
+        self._has_joined_rows = False
         self._n_lines = layout.first_line - 1
         # Some programs drop empty cells from the end of a row, where the header has no titles.
         titled = [at for at, name in enumerate(layout.names) if name != f"column {at}"]
@@ -135,8 +139,7 @@ class _Checker:
         for line in lines:
             self._n_lines = number = self._n_lines + 1
             text = line.strip(" \n\ufeff\x1a")
-            n_cells = len(text.split()) if delimiter == " " else text.count(delimiter) + 1
-            fits = n_cells == self._width
+            fits = self._fits(text)
             if text == self._layout.header or _is_aside(text, fits):
                 continue
             if not fits or ('"' in text and _quotes_hide_cells(text, delimiter)):
@@ -148,10 +151,13 @@ class _Checker:
         """A row whose quoted cells hold delimiters or line breaks. Any other is refused."""
         delimiter, number = self._layout.delimiter, self._n_lines
 
+        taken = [line]
+
         def lines() -> Iterator[str]:
             yield line.replace("\t", " ").strip() if delimiter == " " else line.rstrip("\x1a")
             for further in following:
                 self._n_lines += 1
+                taken.append(further)
                 yield further.rstrip("\x1a")
             raise csv.Error  # csv would let the end of the file close a quotation
 
@@ -162,9 +168,23 @@ class _Checker:
         if len(cells) < self._fewest_cells or any(cell.strip() for cell in cells[self._width :]):
             problem = f"the table has {self._width} columns, and this row has {len(cells)}"
             raise line_error(self._source, number, f"{problem}: {excerpt(line.strip())}.")
+        self._notice_joined_rows(number, taken)
         row = io.StringIO()
         csv.writer(row, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerow(cells)
         return row.getvalue().encode()
+
+    def _notice_joined_rows(self, number: int, lines: list[str]) -> None:
+        """Two stray quotation marks, such as ditto marks, make one cell of the rows between."""
+        if not self._has_joined_rows and sum(map(self._fits, lines)) > 1:
+            self._has_joined_rows = True
+            logger.warning(
+                f"{self._source}: quotation marks join lines {number} to {self._n_lines} into one "
+                "row, though they look like several. If they are, remove the marks."
+            )
+
+    def _fits(self, line: str) -> bool:
+        delimiter = self._layout.delimiter
+        return self._width == (len(line.split()) if delimiter == " " else line.count(delimiter) + 1)
 
 
 def _is_aside(text: str, fits: bool) -> bool:
