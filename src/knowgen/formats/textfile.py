@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 MAX_FILE_BYTES = 256 * 2**20
 
 _SAMPLE_BYTES = 32 * 2**20
+_COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*m")  # chardet takes a terminal's text for binary data
 # Among all the encodings that it knows, chardet takes a short file for an exotic one.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252"]
 _ENCODINGS += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
@@ -40,7 +42,7 @@ def open_text(path: FilePath) -> Iterator[IO[str]]:
             file: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
             if not raw.seekable():  # a pipe
                 file = io.BytesIO(file.read())
-            sample = file.read(_SAMPLE_BYTES).rstrip(b"\x1a")
+            sample = _COLOUR_CODE.sub(b"", file.read(_SAMPLE_BYTES).rstrip(b"\x1a"))
             found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
             if found["encoding"] is None or sample.startswith(b"{\\rtf"):
                 raise KnowgenError(
