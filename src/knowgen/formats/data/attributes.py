@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from knowgen.bits import PackedBits
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.data.columns import Column, Columns
-from knowgen.formats.data.sheet import Cells, Sheet, as_text, by_value
+from knowgen.formats.data.columns import Column, Columns, by_value
+from knowgen.formats.data.sheet import Cells, Sheet, as_text
 from knowgen.formats.notation import (
     SPREADSHEET_DAMAGE,
     TRUTH_VALUES,
@@ -100,7 +100,7 @@ def _numbers_or_text(sheet: Sheet, name: str, group: str) -> Cells:
     of_values = _parsed(sheet, name, cells)
     if np.isnan(of_values).all() and of_values:
         return cells
-    numbers = by_value(cells, of_values)
+    numbers = by_value(cells, of_values).numbers()
     is_word = np.isnan(numbers) & (cells.codes >= 0)
     if not is_word.any():
         return numbers
@@ -137,7 +137,7 @@ def _parsed(sheet: Sheet, name: str, cells: pd.Categorical) -> list[float]:
 def _numbers(sheet: Sheet, name: str) -> NDArray[np.float64]:
     cells = sheet.columns[name]
     if isinstance(cells, pd.Categorical):
-        numbers = by_value(cells, _parsed(sheet, name, cells))
+        numbers = by_value(cells, _parsed(sheet, name, cells)).numbers()
         if (is_word := np.isnan(numbers) & (cells.codes >= 0)).any():
             raise sheet.error(
                 is_word, f"{name} takes numbers, not {excerpt(str(cells[is_word][0]))}."
@@ -174,4 +174,4 @@ def _translated(sheet: Sheet, name: str, index_of: Callable[[str], int]) -> Colu
                 raise sheet.error(is_wrong, str(error)) from None
             return np.nan  # a value that the file declares, and never uses
 
-    return Column(cells.codes, np.array([*map(blamed, cells.categories), np.nan]))
+    return by_value(cells, list(map(blamed, cells.categories)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from knowgen.bits import PackedBits, pack
@@ -28,6 +29,11 @@ class Column(NamedTuple):
 
     def numbers(self, rows: slice | NDArray[Any] = slice(None)) -> NDArray[Any]:
         return self.cells[rows] if self.by_code is None else self.by_code.take(self.cells[rows])
+
+
+def by_value(cells: pd.Categorical, numbers: Sequence[float]) -> Column:
+    """The cells as numbers, given that of each category."""
+    return Column(cells.codes, np.array([*numbers, np.nan], dtype=np.float64))
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,8 +22,6 @@ def read_rows(file: IO[str], source: str, layout: Layout, values: Collection[str
     """`values` are words that stand for themselves, though they look like a missing cell."""
     missing = [word for word in MISSING if word not in values]
     parsed, lines = _parse(checked_rows(file, source, layout), source, layout, missing)
-    if not len(lines):
-        raise KnowgenError(f"{source} has no rows of data.")
     # pandas guesses a type for each stretch of rows, and a number has lost its spelling by then.
     if mixed := [name for name, column in parsed.items() if column.is_mixed]:
         parsed.clear()
@@ -101,7 +99,7 @@ class _Column:
             self._parts[first_line] = self._vocabulary.codes(text.array)
 
     def cells(self) -> Cells:
-        parts = [self._parts[line] for line in sorted(self._parts)]
+        parts = [self._parts[line] for line in sorted(self._parts)] or [np.empty(0)]
         if self._kinds <= {"number"}:
             return np.concatenate(parts)
         # A part in which every cell is missing came as NaN.

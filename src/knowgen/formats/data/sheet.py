@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -20,6 +20,7 @@ from knowgen.formats.table import line_error
 #: Numbers, with NaN where one is missing, or else text.
 Cells: TypeAlias = NDArray[Any] | pd.Categorical
 
+#: The first stands in for a missing word. As one letter, it keeps a column of letters quick.
 MISSING = ("?", "", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>", "<NA>")
 MAX_COLUMNS = 4096 + 64  # the most attributes that a domain has, and some columns beside them
 MAX_CELLS = 250_000_000
@@ -73,11 +74,6 @@ def as_text(cells: Any, missing: Collection[str] = ()) -> pd.Categorical:
         new_codes = [*(position.get(word, -1) for word in words), -1]
         codes = np.array(new_codes, np.min_scalar_type(-len(new_codes))).take(codes)
     return pd.Categorical.from_codes(codes, pd.Index(values, dtype=object), validate=False)
-
-
-def by_value(cells: pd.Categorical, numbers: Sequence[float]) -> NDArray[np.float64]:
-    """Each cell's number, given that of each category. A missing cell is NaN."""
-    return np.array([*numbers, np.nan], dtype=np.float64).take(cells.codes)
 
 
 def tidy(text: str) -> str:
