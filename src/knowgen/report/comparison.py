@@ -8,10 +8,11 @@ from types import MappingProxyType
 
 import pandas as pd
 
+from knowgen import metrics as metric_names
 from knowgen.errors import KnowgenError, did_you_mean
 from knowgen.records import identity
 from knowgen.records.stored_run import RunArchive, StoredRun
-from knowgen.report.analysis import cautions, curves, grouping, metric_names, selection, summaries
+from knowgen.report.analysis import cautions, curves, grouping, selection, summaries
 from knowgen.report.analysis import rule_outcomes as outcomes
 from knowgen.report.analysis.paired_tests import paired_tests
 from knowgen.report.analysis.param_values import counted, meaning, sort_key

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from knowgen.metrics import TIMES
 from knowgen.records.stored_run import SOURCE_TAG
 from knowgen.report.analysis import pooling, summaries
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.metric_names import TIMES
 from knowgen.report.analysis.param_values import counted
 
 #: Sets of groups that a reader will hold against each other.

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from knowgen.metrics import limits
 from knowgen.records.stored_run import StoredRun
 from knowgen.report.analysis import splits, statistics
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.metric_names import limits
 from knowgen.report.analysis.selection import data_seed
 from knowgen.report.analysis.stored_files import StoredFiles
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import combinations
 from pathlib import PurePath
 
+from knowgen.metrics import ESTIMATE
 from knowgen.records import identity
 from knowgen.records.stored_run import CONCEPT_TAG, StoredRun
 from knowgen.report.analysis import pooling
-from knowgen.report.analysis.metric_names import ESTIMATE
 from knowgen.report.analysis.param_values import meaning, short_key, sort_key
 from knowgen.report.analysis.selection import CONCEPT, EXPERIMENT, FILE, data_seed
 

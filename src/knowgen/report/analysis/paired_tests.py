@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from knowgen.metrics import TIMES
 from knowgen.report.analysis import splits, statistics
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.metric_names import TIMES
 from knowgen.report.analysis.statistics import ALPHA, MIN_PAIRS
 from knowgen.report.analysis.summaries import observe
 

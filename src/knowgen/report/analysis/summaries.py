@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from knowgen.metrics import TIMES, limits
 from knowgen.report.analysis import splits, statistics
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.metric_names import TIMES, limits
 from knowgen.report.analysis.param_values import sort_key
 from knowgen.report.analysis.selection import data_seed
 

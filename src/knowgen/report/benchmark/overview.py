@@ -7,8 +7,8 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from knowgen.metrics import ESTIMATE
 from knowgen.records.benchmark import FAILED
-from knowgen.report.analysis.metric_names import ESTIMATE
 from knowgen.report.analysis.param_values import counted, listed
 from knowgen.report.benchmark.board import Board
 from knowgen.report.figures.layout import PAGE_WIDTH, Chart

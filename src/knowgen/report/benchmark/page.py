@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from knowgen.errors import KnowgenError
+from knowgen.metrics import show
 from knowgen.records.benchmark import NOT_INSTALLED, Results
-from knowgen.report.analysis.metric_names import show
 from knowgen.report.analysis.param_values import counted, listed
 from knowgen.report.benchmark import figures, tables
 from knowgen.report.benchmark.board import ACCURACY, SCORE, Board

@@ -4,8 +4,8 @@ import math
 
 import pandas as pd
 
+from knowgen.metrics import ESTIMATE, NOTHING, interval, show
 from knowgen.records.benchmark import FAILED
-from knowgen.report.analysis.metric_names import ESTIMATE, NOTHING, interval, show
 from knowgen.report.analysis.param_values import counted
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.benchmark.board import ACCURACY, CPU, SCORE, Board

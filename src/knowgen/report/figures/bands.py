@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knowgen.report.analysis import metric_names
+from knowgen import metrics as metric_names
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import counted
 from knowgen.report.comparison import Comparison

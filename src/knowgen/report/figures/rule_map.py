@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from knowgen.errors import shortened
+from knowgen.metrics import ESTIMATE
 from knowgen.report.analysis import grouping
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.metric_names import ESTIMATE
 from knowgen.report.analysis.rule_outcomes import STATUSES
 from knowgen.report.analysis.selection import CONCEPT
 from knowgen.report.comparison import Comparison

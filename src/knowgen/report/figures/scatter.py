@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from matplotlib.ticker import MaxNLocator
 
-from knowgen.report.analysis import metric_names, statistics, summaries
+from knowgen import metrics as metric_names
+from knowgen.report.analysis import statistics, summaries
 from knowgen.report.comparison import Comparison
 from knowgen.report.figures import layout
 from knowgen.report.figures.layout import Chart, Panel

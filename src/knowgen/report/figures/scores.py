@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from knowgen.metrics import NOTHING, in_order, limits
 from knowgen.report.analysis import grouping
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.metric_names import NOTHING, in_order, limits
 from knowgen.report.comparison import Comparison
 from knowgen.report.figures import bands, layout
 from knowgen.report.figures.layout import Chart

@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from knowgen import metrics as metric_names
 from knowgen.errors import first_few
-from knowgen.report.analysis import metric_names
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import as_number, counted, listed, short_key, sort_key
 from knowgen.report.comparison import Comparison

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from knowgen import metrics as metric_names
 from knowgen.errors import KnowgenError, first_few
-from knowgen.report.analysis import metric_names
 from knowgen.report.analysis.param_values import counted
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.analysis.rule_outcomes import has_history

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from knowgen.errors import first_few
+from knowgen.metrics import show
 from knowgen.report.analysis import grouping
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.metric_names import show
 from knowgen.report.analysis.paired_tests import NO_VARIATION, TOO_FEW
 from knowgen.report.analysis.param_values import counted, listed
 from knowgen.report.analysis.rows_needed import SIZE

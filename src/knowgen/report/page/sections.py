@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from knowgen import metrics as metric_names
 from knowgen.errors import KnowgenError, did_you_mean
-from knowgen.report.analysis import metric_names
 
 _COMMON = ("kind", "title", "text", "select", "pool")
 #: For each kind, the keys that it needs and the further keys that it takes.

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from knowgen.metrics import NOTHING, TIMES, interval, show
 from knowgen.report.analysis import splits
-from knowgen.report.analysis.metric_names import NOTHING, TIMES, interval, show
 from knowgen.report.analysis.param_values import counted, short_key
 from knowgen.report.analysis.statistics import MIN_PAIRS
 from knowgen.report.tables.labels import setting_notes

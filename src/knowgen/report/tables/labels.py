@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from knowgen.metrics import ESTIMATE, NOTHING
 from knowgen.report.analysis import splits
 from knowgen.report.analysis.grouping import COMPONENTS, Group
-from knowgen.report.analysis.metric_names import ESTIMATE, NOTHING
 from knowgen.report.analysis.param_values import short_key
 from knowgen.report.analysis.selection import EXPERIMENT
 from knowgen.report.tables.text_table import TextTable

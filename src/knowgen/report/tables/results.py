@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from knowgen.report.analysis import metric_names
+from knowgen import metrics as metric_names
+from knowgen.metrics import ESTIMATE, NOTHING, TIMES, interval, show
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.metric_names import ESTIMATE, NOTHING, TIMES, interval, show
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group
 from knowgen.report.tables.text_table import TextTable

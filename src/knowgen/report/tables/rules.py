@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from knowgen.report.analysis.metric_names import show
+from knowgen.metrics import show
 from knowgen.report.analysis.rule_outcomes import STATUSES
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group, under_headings
 from knowgen.report.tables.text_table import TextTable

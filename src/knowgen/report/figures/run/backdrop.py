@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from PIL import Image, ImageDraw, ImageFont
 
-from knowgen.report.analysis.metric_names import ESTIMATE, label, show
+from knowgen.metrics import ESTIMATE, label, show
 from knowgen.report.figures import stored_panels
 from knowgen.report.figures.run.png import encode
 from knowgen.report.figures.stored_panels import Anatomy

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.lines import Line2D
 
-from knowgen.report.analysis import metric_names
+from knowgen import metrics as metric_names
 from knowgen.report.figures.run.backdrop import Backdrop, Backdrops, Picture, round_up
 from knowgen.report.figures.style import COLOURS, axis_start, trial_axis
 

@@ -1,0 +1,201 @@
+"""The table of metrics: each one's name, title, meaning, scale and good direction."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+NOTHING = "–"
+ESTIMATE = "≈"
+
+
+class Metric(NamedTuple):
+    """One row of the table."""
+
+    #: As it is logged.
+    name: str
+    title: str
+    #: A percent runs from 0 to 100, a share from 0 to 1, and the others from 0 up.
+    scale: Literal["percent", "share", "count", "number"]
+    #: The good direction. None for a fact about the concept or the data.
+    better: Literal["higher", "lower"] | None = None
+    #: The words that follow the value when a model's scores are listed. Without them it is not.
+    meaning: str = ""
+    #: For a time to 100%, the metric that must reach it.
+    time_of: str | None = None
+    #: For a metric that may be an estimate, the one that is 1 where it is exact.
+    exact_if: str | None = None
+
+
+# In the order that tables show them.
+_TABLE = (
+    Metric(
+        "pct_recovered",
+        "%[R]",
+        "percent",
+        "higher",
+        "of the concept's rules are followed by the model's answers",
+        exact_if="recovered_exact",
+    ),
+    Metric("pct_optimal", "%[O]", "percent", "higher", "of [O] is written in the model"),
+    Metric(
+        "pct_optimal_strict",
+        "strict %[O]",
+        "percent",
+        "higher",
+        "of [O] is written in rules that are experienced and right",
+    ),
+    Metric("pct_best_action", "%[B]", "percent", "higher", "of [B] is written in the model"),
+    Metric(
+        "pct_rules_optimal",
+        "precision (%)",
+        "percent",
+        "higher",
+        "of the model's rules are optimal",
+    ),
+    Metric("pct_population_optimal", "% of population in [O]", "percent", "higher"),
+    Metric(
+        "pct_supported",
+        "supported (%)",
+        "percent",
+        None,
+        "of the concept's rules are supported by the training rows",
+    ),
+    Metric("mean_best_overlap", "mean best overlap", "share", "higher"),
+    Metric("train_accuracy", "training accuracy", "share", "higher", "on the training set"),
+    Metric("test_accuracy", "test accuracy", "share", "higher", "on the test set"),
+    Metric("exact_accuracy", "exact accuracy", "share", "higher", "on every input"),
+    Metric("balanced_accuracy", "balanced accuracy", "share", "higher"),
+    Metric("unseen_accuracy", "accuracy on unseen inputs", "share", "higher"),
+    Metric("bayes_accuracy", "Bayes accuracy", "share"),
+    Metric("majority_accuracy", "majority accuracy", "share"),
+    Metric("trials_to_optimal", "trials to 100% [O]", "count", "lower", time_of="pct_optimal"),
+    Metric(
+        "trials_to_best_action", "trials to 100% [B]", "count", "lower", time_of="pct_best_action"
+    ),
+    Metric("trials_to_recovered", "trials to 100% [R]", "count", "lower", time_of="pct_recovered"),
+    Metric(
+        "irrelevant_influence",
+        "influence of irrelevant features",
+        "number",
+        "lower",
+        "is the sum over the features that the concept ignores",
+        exact_if="influence_exact",
+    ),
+    Metric("n_rules", "rules", "count", "lower", "distinct rules in the model"),
+    Metric("optimal_size", "size of [O]", "count"),
+    Metric("llil", "LLIL", "count"),
+    Metric("train_loss", "training loss", "number", "lower"),
+    Metric("system_error", "system error", "share", "lower"),
+    Metric("fit_seconds", "seconds to fit", "number", "lower"),
+    Metric("fit_cpu_seconds", "CPU seconds to fit", "number", "lower"),
+    Metric("n_trials", "trials", "count"),
+    Metric("n_niches", "niches", "count"),
+    Metric("niches_covered", "niches covered", "count"),
+    Metric("inputs_covered", "inputs covered", "count"),
+    Metric("label_agreement", "label agreement", "share"),
+    Metric("test_share", "test share", "share"),
+)
+METRICS = {metric.name: metric for metric in _TABLE}
+#: Each time to 100%, with the metric that must reach it.
+TIMES = {metric.name: metric.time_of for metric in _TABLE if metric.time_of}
+KNOWN = tuple(METRICS)
+
+_RANKS = {name: rank for rank, name in enumerate(METRICS)}
+# These are logged once for each class, as NAME_class_0 and so on.
+_OF_CLASS = {
+    "recall": Metric("recall", "recall", "share", "higher"),
+    "pct_best_action": METRICS["pct_best_action"],
+}
+
+
+def look_up(name: str) -> Metric | None:
+    """The row for a logged name; None for a metric that a user's own learner reports.
+
+    >>> look_up("recall_class_1").better, look_up("complexity_f1").title
+    ('higher', 'F1')
+    """
+    if name.startswith("complexity_"):
+        return Metric(name, name.removeprefix("complexity_").upper(), "number")
+    stem, _, index = name.partition("_class_")
+    return _OF_CLASS.get(stem) if index.isdecimal() else METRICS.get(name)
+
+
+def label(metric: str, class_names: Sequence[str] = ()) -> str:
+    """The title of a logged metric.
+
+    >>> label("recall_class_1", ["raw", "ripe"]), label("recall_class_1")
+    ('recall of class ripe', 'recall of 2nd class')
+    """
+    if (row := look_up(metric)) is None:
+        return metric.replace("_", " ")
+    if row.name == metric:
+        return row.title
+    if (index := int(metric.rpartition("_")[2])) < len(class_names):
+        return f"{row.title} of class {class_names[index]}"
+    # The metric counts from 0, and a bare number would read as the class's name.
+    return f"{row.title} of {_ordinal(index + 1)} class"
+
+
+def goal(time: str) -> str:
+    return METRICS[time].title.removeprefix("trials to ")
+
+
+def is_misspelt(metric: str) -> bool:
+    return metric not in KNOWN and bool(difflib.get_close_matches(metric, KNOWN, cutoff=0.9))
+
+
+def in_order(metrics: Iterable[str]) -> list[str]:
+    return sorted(
+        metrics, key=lambda metric: (_RANKS.get(metric, len(_RANKS)), len(metric), metric)
+    )
+
+
+def with_companions(metrics: Iterable[str], *, precision: bool = False) -> list[str]:
+    """%[O] and %[B] count mere presence, which chance or bulk can supply, so neither is alone."""
+    companions = {"pct_optimal": "pct_optimal_strict"}
+    companions |= {"pct_best_action": "pct_rules_optimal"} if precision else {}
+    return list(dict.fromkeys(name for m in metrics for name in (m, companions.get(m, m))))
+
+
+def headline(available: Iterable[str]) -> list[str]:
+    """The few metrics that say most about these runs."""
+    present = set(available)
+    if "pct_optimal" in present:
+        wanted = ["pct_optimal", "pct_best_action", "test_accuracy", "trials_to_optimal"]
+    elif "pct_best_action" in present:
+        wanted = ["pct_best_action", "test_accuracy", "trials_to_best_action", "n_rules"]
+    else:
+        wanted = ["train_accuracy", "test_accuracy"]
+    wanted = with_companions(["pct_recovered", *wanted])
+    return [metric for metric in wanted if metric in present] or in_order(present)[:4]
+
+
+def limits(metric: str) -> tuple[float, float]:
+    """The values that a metric can take."""
+    if (row := look_up(metric)) is None:
+        return -math.inf, math.inf
+    return 0.0, {"percent": 100.0, "share": 1.0}.get(row.scale, math.inf)
+
+
+def show(metric: str, value: float) -> str:
+    """A value, rounded as suits its metric."""
+    if math.isnan(value):
+        return NOTHING
+    if abs(value) >= 1e12:
+        return f"{value:.3g}"
+    scale = getattr(look_up(metric), "scale", "number")
+    if scale == "percent":
+        return f"{value:z.1f}"
+    if scale == "count" or abs(value) >= 1000:
+        return f"{value:z,.1f}".removesuffix(".0") if abs(value) < 100 else f"{value:,.0f}"
+    return f"{value:z.3f}"
+
+
+def interval(metric: str, low: float, high: float) -> str:
+    return f"[{show(metric, low)}, {show(metric, high)}]" if high > low else ""
+
+
+def _ordinal(number: int) -> str:
+    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
