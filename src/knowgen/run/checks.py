@@ -6,7 +6,7 @@ import logging
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from knowgen.domains.base import Dataset, Domain
@@ -30,7 +30,6 @@ def check(domain: Domain, sampler: Any, learner: Any, settings: Settings = _DEFA
 
 
 def check_on(data: RunData, domain: Domain, learner: Any, settings: Settings) -> None:
-    settings = replace(settings, n_train=data.n_train)
     n_rows = {"n_train": data.n_train, "n_test": data.n_test}
     unpacked = not traits.takes_packed_bits(learner) or settings.missing_rate > 0
     check_memory(domain, n_rows, unpacked=unpacked)
@@ -44,11 +43,11 @@ def check_on(data: RunData, domain: Domain, learner: Any, settings: Settings) ->
     if settings.stop_at_optimal:
         _check_can_stop(domain, adapter.model)
     if settings.tune:
-        _check_grid(adapter.model, settings)
-        _check_candidates(adapter, rows, settings)
+        _check_grid(adapter.model, settings, data.n_train)
+        _check_candidates(adapter, rows, settings, data.n_train)
     else:
         _check_parameters(adapter, rows, settings)
-        _check_enough_rows(adapter.model, settings.n_train)
+        _check_enough_rows(adapter.model, data.n_train)
 
 
 def _check_is_classifier(learner: Any) -> None:
@@ -74,7 +73,7 @@ def _check_classes(domain: Domain, learner: Any) -> None:
         )
 
 
-def _check_grid(model: Any, settings: Settings) -> None:
+def _check_grid(model: Any, settings: Settings, n_train: int) -> None:
     names = [name for name in model.get_params() if not name.endswith("random_state")]
     if not settings.grid:
         raise KnowgenError(
@@ -92,15 +91,15 @@ def _check_grid(model: Any, settings: Settings) -> None:
             f"The grid has {n_candidates:,} candidates, each to be trained {N_FOLDS} times, and "
             f"the limit is {MAX_CANDIDATES:,}. Give it fewer values."
         )
-    if settings.n_train < N_FOLDS:
+    if n_train < N_FOLDS:
         raise KnowgenError(
-            f"tune=true needs a row for each of {N_FOLDS} folds, and n_train is {settings.n_train}."
+            f"tune=true needs a row for each of {N_FOLDS} folds, and n_train is {n_train}."
         )
 
 
-def _check_candidates(learner: Adapter, rows: Dataset, settings: Settings) -> None:
+def _check_candidates(learner: Adapter, rows: Dataset, settings: Settings, n_train: int) -> None:
     """Each value must be valid in some candidate, and some candidate must have rows enough."""
-    n_rows = settings.n_train * (N_FOLDS - 1) // N_FOLDS
+    n_rows = n_train * (N_FOLDS - 1) // N_FOLDS
     valid: set[tuple[str, str]] = set()
     invalid: dict[tuple[str, str], KnowgenError] = {}
     too_large: list[KnowgenError] = []

@@ -14,7 +14,7 @@ from knowgen.run.memory import check_memory
 from knowgen.sampling.corruption import corrupt, sample_imbalanced
 from knowgen.sampling.from_file import file_rows
 from knowgen.scoring.spaces import stored
-from knowgen.settings import Settings, Stream
+from knowgen.settings import USUAL_N_TRAIN, Settings, Stream
 
 _DEFAULTS = Settings()
 
@@ -30,21 +30,22 @@ class RunData:
     """The rows of a file are read at once. Those of a concept are drawn when asked for."""
 
     def __init__(self, domain: Domain, sampler: Any, settings: Settings) -> None:
-        self._domain, self._sampler, self._settings = domain, sampler, settings
         read = file_rows(domain, sampler, settings)
         self._train = read.train if read else None
         self._test = read.test if read else None
         #: What is measured of a file, such as `label_agreement`.
         self.metrics = read.metrics if read else {}
-        self.n_train = settings.n_train if self._train is None else len(self._train)
+        self.n_train = len(read.train) if read else settings.n_train or USUAL_N_TRAIN
+        self.shuffle = bool(read) if settings.shuffle is None else settings.shuffle
+        self._domain, self._sampler, self._settings = domain, sampler, settings
         if not self.n_train:
             raise KnowgenError(f"imbalance={settings.imbalance:g} leaves no row to train on.")
         self.n_test = settings.n_test if self._test is None else len(self._test)
 
     def train(self) -> Dataset:
-        return self._corrupted(
-            self._sampled(self._settings) if self._train is None else self._train
-        )
+        if self._train is not None:
+            return self._corrupted(self._train)
+        return self._corrupted(self._sampled(self.n_train, self._settings.imbalance))
 
     def test(self) -> Dataset:
         return self._test or self._domain.sample(self.n_test, self._settings.rng(Stream.TEST))
@@ -53,11 +54,10 @@ class RunData:
         """A few rows like those of `train`, on which to try the settings."""
         if self._train is not None:
             return self._corrupted(self._train[:n_rows])
-        small = replace(self._settings, n_train=min(self.n_train, n_rows), imbalance=1)
-        return self._corrupted(self._sampled(small))
+        return self._corrupted(self._sampled(min(self.n_train, n_rows), imbalance=1))
 
-    def _sampled(self, settings: Settings) -> Dataset:
-        domain, sampler = self._domain, self._sampler
+    def _sampled(self, n_rows: int, imbalance: float) -> Dataset:
+        domain, sampler, settings = self._domain, self._sampler, self._settings
         if isinstance(sampler, type) or not hasattr(sampler, "sample"):
             raise KnowgenError(
                 f"{sampler!r} is not a sampler, which is an object with a method "
@@ -66,9 +66,9 @@ class RunData:
         clean = sample_imbalanced(
             sampler,
             domain,
-            int(settings.n_train),
+            n_rows,
             settings.rng(Stream.TRAIN),
-            imbalance=settings.imbalance,
+            imbalance=imbalance,
             imbalance_class=settings.imbalance_class,
         )
         if not isinstance(clean, Dataset):
@@ -87,7 +87,7 @@ class RunData:
             label_noise=settings.label_noise,
             attribute_noise=settings.attribute_noise,
             missing_rate=settings.missing_rate,
-            shuffle=settings.shuffle,
+            shuffle=self.shuffle,
         )
 
 

@@ -95,7 +95,7 @@ def file_rows(domain: Domain, sampler: Any, settings: Settings) -> FileRows | No
         is_common = rows.y != rare_class(domain, settings.imbalance_class)
         is_kept = is_common | (thinning_rng.random(len(rows)) < 1 / settings.imbalance)
         rows = rows[np.flatnonzero(is_kept)]
-    if settings.n_train_given:
+    if settings.n_train is not None:
         rows = _some_rows(rows, settings.n_train, choice_rng, source)
     return FileRows(rows, test, metrics)
 

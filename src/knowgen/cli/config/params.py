@@ -30,10 +30,9 @@ def settings_of(config: Config) -> Settings:
 def public_values(config: Config, settings: Settings) -> dict[str, Any]:
     """Without credentials, and with one spelling for values such as seed=1.0 and shuffle=0."""
     used = {
-        field.name: kind(getattr(settings, field.name))
-        for field in fields(Settings)
-        for kind in [next((k for k in (bool, int, float) if isinstance(field.default, k)), None)]
-        if kind is not None and config.values.get(field.name) is not None
+        name: value
+        for name, value in vars(settings).items()
+        if name != "grid" and config.values.get(name) is not None
     }
     for key in identity.SEED_KEYS:
         used[key] = settings.seed if getattr(settings, key) is None else getattr(settings, key)

@@ -18,6 +18,7 @@ from knowgen.records.inputs import InputFile
 from knowgen.records.source import source_fingerprint
 from knowgen.run import check
 from knowgen.sampling.from_file import file_rows
+from knowgen.settings import USUAL_N_TRAIN
 from knowgen.sweep.job import Job
 
 logger = logging.getLogger(__name__)
@@ -81,7 +82,7 @@ class _Parts(NamedTuple):
         nodes = [config.values[group] for group in catalogue.COMPONENTS]
         source = source_fingerprint(domain, sampler, learner, nodes, settings.grid)
         rows = file_rows(domain, sampler, replace(settings, imbalance=1.0))
-        n_train = int(settings.n_train) if rows is None else len(rows.train)
+        n_train = settings.n_train or USUAL_N_TRAIN if rows is None else len(rows.train)
         return cls(domain, concept, sampler, learner, source, n_train)
 
 
