@@ -1,6 +1,6 @@
 import pytest
 
-from knowgen.formats.spreadsheet import plain_text, spreadsheet_text
+from knowgen.formats.formula_escaping import plain_text, spreadsheet_text
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\tx", " =A1", "-", "'=A1", "''-x"]
 HARMLESS = ["", "yes", "0", "-1", "+2.5", "-1e3", "'tis", "'-1", "a=b", "01#"]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from knowgen.formats.spreadsheet import spreadsheet_text
+from knowgen.formats.formula_escaping import spreadsheet_text
 from knowgen.rules.building import from_tests
 from knowgen.rules.covers.optimal import Optimal
 from knowgen.rules.phrases import quoted

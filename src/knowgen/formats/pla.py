@@ -7,9 +7,9 @@ import re
 from dataclasses import dataclass, field
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.asides import notice_commented_out
-from knowgen.formats.rule_rows import WrittenRule
-from knowgen.formats.table import blaming, line_error
+from knowgen.formats.line_errors import at_line, line_error
+from knowgen.formats.symbol_notation.titles_and_comments import notice_commented_out
+from knowgen.formats.written_rule import WrittenRule
 
 logger = logging.getLogger(__name__)
 
@@ -89,9 +89,9 @@ def read_pla(text: str, source: str) -> Pla:
             keyword = words[0].lower()
             if keyword in (".e", ".end"):
                 break
-            with blaming(source, number):
+            with at_line(source, number):
                 _note_keyword(pla, keyword, words[1:])
-        elif _goes_on(pla, keyword, words):
+        elif _continues_names(pla, keyword, words):
             pla.settings[keyword] += words
         elif pla.n_inputs and pla.n_outputs:
             lines.append((number, line))
@@ -126,7 +126,7 @@ def _note_keyword(pla: Pla, keyword: str, values: list[str]) -> None:
     pla.settings[keyword] = values
 
 
-def _goes_on(pla: Pla, keyword: str, words: list[str]) -> bool:
+def _continues_names(pla: Pla, keyword: str, words: list[str]) -> bool:
     """Whether the words are further names of a list that was wrapped, and not a row."""
     if keyword not in (".ilb", ".ob") or not 0 < len(words) <= pla.n_unnamed(keyword):
         return False

@@ -1,21 +1,5 @@
-"""Users' text in CSV cells, which a spreadsheet must show and never run."""
+"""The former names, until their users import the new ones."""
 
-import re
+from knowgen.formats.formula_escaping import plain_text, spreadsheet_text
 
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
-
-
-def spreadsheet_text(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    return f"'{text}" if _needs_guard(text) else text
-
-
-def plain_text(cell: str) -> str:
-    """The inverse of `spreadsheet_text`."""
-    return cell[1:] if cell.startswith("'") and _needs_guard(cell[1:]) else cell
-
-
-def _needs_guard(text: str) -> bool:
-    # Text that already looks guarded is guarded again, so that it reads back as it was.
-    return bool(_FORMULA.match(text)) and not _NUMBER.fullmatch(text)
+__all__ = ["plain_text", "spreadsheet_text"]

@@ -6,9 +6,17 @@ import logging
 import re
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.notation import SPREADSHEET_DAMAGE, SYMBOLS, class_name, is_condition, n_inputs
-from knowgen.formats.rule_rows import WrittenRule, read_rule, rule_in
-from knowgen.formats.table import DELIMITERS, INTERVAL, Row, excerpt, line_error
+from knowgen.formats.delimited_text import DELIMITERS, INTERVAL, Row
+from knowgen.formats.labels import class_name
+from knowgen.formats.line_errors import excerpt, line_error
+from knowgen.formats.symbol_notation.conditions import (
+    SPREADSHEET_DAMAGE,
+    SYMBOLS,
+    is_condition,
+    n_inputs,
+)
+from knowgen.formats.symbol_notation.rule_line import read_rule, rule_or_none
+from knowgen.formats.written_rule import WrittenRule
 
 logger = logging.getLogger(__name__)
 
@@ -19,13 +27,13 @@ _IF_THEN = re.compile(r"(else )?if .* then ", re.I)
 _MAX_LABEL_LENGTH = 40
 
 
-def may_be_aside(row: Row, rule: WrittenRule, at_top: bool) -> bool:
+def may_be_title_or_comment(row: Row, rule: WrittenRule, at_top: bool) -> bool:
     """Whether a row that reads as a rule also reads as a comment (`# 1 bit`) or a title."""
     is_title = at_top and rule.style[0] == " " and re.match(r"1\d* \w+ \w", row.text)
     return bool(is_title or re.match(r"#+ ", row.text)) and not INTERVAL.search(row.text)
 
 
-def fitting(
+def consistent_rules(
     doubtful: list[WrittenRule], certain: list[WrittenRule], n_features: int
 ) -> list[WrittenRule]:
     """The doubtful rules that are written like the others, or are as long as they are."""
@@ -59,10 +67,10 @@ def check(skipped: list[Row], rules: list[WrittenRule], source: str) -> None:
     for row in skipped:
         problem = _label_before_rule(row.text, rules[0], labels)
         if not problem and (
-            _is_slip(row.text, len(rules[0].condition), labels)
+            _is_mistyped_rule(row.text, len(rules[0].condition), labels)
             or _could_be_rule(row, rules[0], labels)
         ):
-            problem = f"is nearly a rule{_fault(row)}. Mend it"
+            problem = f"is nearly a rule{_parse_problem(row)}. Mend it"
         if problem:
             advice = "or start the line with // if it is a comment."
             raise line_error(source, row.number, f"{excerpt(row.text)} {problem}, {advice}")
@@ -80,7 +88,7 @@ def notice_commented_out(lines: list[tuple[int, str]], source: str) -> None:
         )
 
 
-def _fault(row: Row) -> str:
+def _parse_problem(row: Row) -> str:
     try:
         read_rule(row)
     except KnowgenError as problem:
@@ -104,7 +112,7 @@ def _resembles_rule(line: str) -> bool:
     return len(words) > 2 and n_symbols >= _MOSTLY * (len(words) - 1)
 
 
-def _is_slip(line: str, length: int, labels: set[str]) -> bool:
+def _is_mistyped_rule(line: str, length: int, labels: set[str]) -> bool:
     """Whether the line has about as many symbols as a rule, and little else."""
     *words, last = _WORD_BREAK.split(line)
     symbols = "".join(SYMBOLS.findall("".join(words)))
@@ -151,7 +159,7 @@ def _label_before_rule(line: str, like: WrittenRule, labels: set[str]) -> str | 
 
 def _as_rule(text: str, like: WrittenRule) -> WrittenRule | None:
     """The text's rule, if it is as long as the other, and is not just a number and words."""
-    rule = rule_in(text)
+    rule = rule_or_none(text)
     if rule and n_inputs(rule.condition) == n_inputs(like.condition):
         return rule if rule.style[0] != " " or like.style[0] == " " else None
     return None

@@ -3,45 +3,37 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from knowgen.errors import KnowgenError
-from knowgen.formats import notation
-from knowgen.formats.notation import SYMBOLS, is_condition, n_inputs
-from knowgen.formats.rule_columns import CONDITION_TITLES, Columns
-from knowgen.formats.spreadsheet import plain_text
-from knowgen.formats.table import DELIMITERS, INTERVAL, QUOTED, Row, split_row
+from knowgen.formats.delimited_text import DELIMITERS, INTERVAL, QUOTED, Row, split_row
+from knowgen.formats.formula_escaping import plain_text
+from knowgen.formats.labels import class_name
+from knowgen.formats.symbol_notation.conditions import (
+    FILLER,
+    SPREADSHEET_DAMAGE,
+    SYMBOLS,
+    condition_text,
+    is_condition,
+    n_inputs,
+    term_text,
+)
+from knowgen.formats.symbol_notation.header import CONDITION_TITLES, Header
+from knowgen.formats.written_rule import WrittenRule
 
 IN_WORDS = re.compile(r"^true$|.[<>=≤≥≠]| in ?\{")
 
 _ARROW = re.compile(r":|->|=>|→|=")
-_REMARK = re.compile(r"\s+(?:#|//).*")
+_COMMENT = re.compile(r"\s+(?:#|//).*")
 _NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
 # The two forms of a population that need no header, by their number of cells.
 _XCSLIB = ["xcslib id", "condition", "action", "pred", "error", "fitness", "size", "exp", "num"]
 _UNTITLED = {
-    3: Columns(["condition", "action", "prediction"], 1, [0], is_export=True),
-    9: Columns(_XCSLIB, 2, [1], is_export=True),
+    3: Header(["condition", "action", "prediction"], 1, [0], is_export=True),
+    9: Header(_XCSLIB, 2, [1], is_export=True),
 }
 
 
-class WrittenRule(NamedTuple):
-    """A rule as a file has it. A ternary condition is spelled with 0, 1 and #; others are text."""
-
-    number: int
-    condition: str
-    label: str
-    #: The row's other cells, by title.
-    others: Mapping[str, str] = {}
-    #: What parts the class from the condition, and the lengths of the condition's parts.
-    style: tuple[str, frozenset[int]] = (":", frozenset())
-    #: A population's condition as it is written, where only the domain's attributes can tell what
-    #: it means: as one text, or as a cell for each input.
-    cells: Sequence[str] = ()
-
-
-def read_rule(row: Row, columns: Columns | None = None, n_features: int = 0) -> WrittenRule:
+def read_rule(row: Row, columns: Header | None = None, n_features: int = 0) -> WrittenRule:
     """`n_features` is given for a population, whose untitled rows may go on with statistics."""
     if whole := QUOTED.fullmatch(row.text):
         row = split_row(row.number, whole[1].replace('""', '"'))
@@ -59,23 +51,23 @@ def read_rule(row: Row, columns: Columns | None = None, n_features: int = 0) -> 
     else:
         separator, (cells, label) = row.delimiter, _untitled(row)
     is_export = columns is not None and columns.is_export
-    if notation.SPREADSHEET_DAMAGE.search(" ".join(cells if is_export else [*cells, row.text])):
+    if SPREADSHEET_DAMAGE.search(" ".join(cells if is_export else [*cells, row.text])):
         raise KnowgenError(
             "a spreadsheet has taken a cell for a number or a formula. "
             "Format the column as text, and enter it again."
         )
     if len(cells) > 1 and not INTERVAL.search(" ".join(cells)):
-        cells = [notation.term_text(cell) for cell in cells]
-    condition = notation.condition_text(cells) if cells else ""
+        cells = [term_text(cell) for cell in cells]
+    condition = condition_text(cells) if cells else ""
     label = plain_text(label) if is_export or separator not in ": " else _class_in(label)
     if not label.strip() or (label in ("#", "*") and separator != ":"):
         raise KnowgenError("it has no class.")
-    parts = frozenset(map(len, notation.FILLER.split(" ".join(cells).strip())))
-    label = notation.class_name(label)
+    parts = frozenset(map(len, FILLER.split(" ".join(cells).strip())))
+    label = class_name(label)
     return WrittenRule(row.number, condition, label, others, (separator, parts))
 
 
-def without_remark(line: str) -> str:
+def without_comment(line: str) -> str:
     """Cut off a comment that follows a whole rule. In `0 1 # yes`, the # is not one."""
     for remark in re.finditer(r"\s+(?://|#+ +[^\W\d_]{2})", line):
         head = line[: remark.start()]
@@ -85,17 +77,17 @@ def without_remark(line: str) -> str:
     return line
 
 
-def _left_as_written(row: Row, columns: Columns) -> WrittenRule | None:
+def _left_as_written(row: Row, columns: Header) -> WrittenRule | None:
     cells = [row.cells[at] for at in columns.inputs if at < len(row.cells)]
     is_in_words = len(cells) == 1 and len(row.cells) > 1 and IN_WORDS.search(cells[0])
     if not (is_in_words or columns.has_values) or not _fits(row, columns):
         return None
     others = dict(reversed(list(zip(columns.titles, row.cells, strict=False))))
-    label = notation.class_name(plain_text(row.cells[columns.class_column]))
+    label = class_name(plain_text(row.cells[columns.class_column]))
     return WrittenRule(row.number, "", label, others, cells=list(map(plain_text, cells)))
 
 
-def _with_statistics(row: Row, n_features: int) -> tuple[Row, Columns | None]:
+def _with_statistics(row: Row, n_features: int) -> tuple[Row, Header | None]:
     """`condition:action:prediction`, or a line of xcslib's, unless it has a cell for each input."""
     parts = re.split(r":|->|=>|→", row.text)
     cells = [cell.strip() for cell in (parts if parts[1:] else row.cells) if cell]
@@ -107,7 +99,7 @@ def _with_statistics(row: Row, n_features: int) -> tuple[Row, Columns | None]:
     return row, None
 
 
-def _fits(row: Row, columns: Columns) -> bool:
+def _fits(row: Row, columns: Header) -> bool:
     """Whether the row has the header's columns. Some programs drop empty cells from its end."""
     if not columns.is_export:
         return len(row.cells) == len(columns.titles) > 1
@@ -119,7 +111,7 @@ def _fits(row: Row, columns: Columns) -> bool:
     return True
 
 
-def _titled(row: Row, columns: Columns) -> tuple[list[str], str, dict[str, str]]:
+def _titled(row: Row, columns: Header) -> tuple[list[str], str, dict[str, str]]:
     """The cells of the condition, that of the class, and the rest by title."""
     titles, inputs = columns.titles, columns.inputs
     cells = row.cells + [""] * (len(titles) - len(row.cells))
@@ -129,7 +121,7 @@ def _titled(row: Row, columns: Columns) -> tuple[list[str], str, dict[str, str]]
         inputs = named
     terms = [cells[at] for at in inputs]
     if columns.is_export and inputs != named:
-        terms = [notation.term_text(term, bare_intervals=True) for term in terms]
+        terms = [term_text(term, bare_intervals=True) for term in terms]
     used = {*inputs, columns.class_column}
     others = {titles[at]: cells[at] for at in reversed(range(len(titles))) if at not in used}
     return terms, cells[columns.class_column], others
@@ -157,15 +149,15 @@ def _untitled(row: Row) -> tuple[list[str], str]:
 def _class_in(rest_of_line: str) -> str:
     if quoted := QUOTED.match(rest_of_line.strip()):
         return quoted[1].replace('""', '"')
-    name = _REMARK.sub("", rest_of_line).strip(f" {DELIMITERS}")
-    if re.search(rf"[01#*]\s*:|[{DELIMITERS}]", notation.class_name(name)):
+    name = _COMMENT.sub("", rest_of_line).strip(f" {DELIMITERS}")
+    if re.search(rf"[01#*]\s*:|[{DELIMITERS}]", class_name(name)):
         raise KnowgenError(
             "more follows its class. Write one rule a line, or quote the class name."
         )
     return name
 
 
-def rule_in(text: str) -> WrittenRule | None:
+def rule_or_none(text: str) -> WrittenRule | None:
     try:
         return read_rule(split_row(0, text))
     except KnowgenError:

@@ -8,11 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.expressions import Tests, Tokens, read_condition
-from knowgen.formats.notation import SPANS, intervals_of, n_inputs, term_text, value_index
+from knowgen.formats.delimited_text import INTERVAL
+from knowgen.formats.if_then_notation.conditions import Tests, Tokens, read_condition
+from knowgen.formats.labels import value_index
+from knowgen.formats.line_errors import at_line
 from knowgen.formats.numbers import parse_number
-from knowgen.formats.rule_rows import IN_WORDS, WrittenRule
-from knowgen.formats.table import INTERVAL, blaming
+from knowgen.formats.symbol_notation.conditions import SPANS, intervals_of, n_inputs, term_text
+from knowgen.formats.symbol_notation.rule_line import IN_WORDS
+from knowgen.formats.written_rule import WrittenRule
 from knowgen.rules.building import from_tests
 from knowgen.rules.conditions import Boxes, Conditions, Ternary
 from knowgen.rules.operations import Positions
@@ -30,7 +33,7 @@ def conditions_of(
     if schema.has_nominal or any(rule.cells for rule in rules):
         tests, rows = [], []
         for row, rule in enumerate(rules):
-            with blaming(source, rule.number, unit):
+            with at_line(source, rule.number, unit):
                 alternatives = _alternatives(rule.cells or [rule.condition], schema)
             tests += alternatives
             rows += [row] * len(alternatives)
@@ -38,7 +41,7 @@ def conditions_of(
         return conditions, np.array(rows, dtype=np.intp)[kept]
     found = []
     for rule in rules:
-        with blaming(source, rule.number, unit):
+        with at_line(source, rule.number, unit):
             found.append(_bits_or_intervals(rule.condition, len(schema)))
     strings = [condition for condition in found if isinstance(condition, str)]
     if len(strings) == len(found):

@@ -7,35 +7,36 @@ import itertools
 import re
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.notation import condition_text, term_text
-from knowgen.formats.rule_lists import Listing
-from knowgen.formats.table import INTERVAL, blaming
+from knowgen.formats.delimited_text import INTERVAL
+from knowgen.formats.line_errors import at_line
+from knowgen.formats.symbol_notation.conditions import condition_text, term_text
+from knowgen.formats.symbol_notation.rule_table import RuleTable
 from knowgen.rules.schema import Schema
 
 _VALUE = re.compile(rf"{INTERVAL.pattern}|^[01],0+$|[^\s,]+")
 
 
-def with_every_input(listing: Listing, source: str, schema: Schema) -> Listing:
+def with_full_conditions(table: RuleTable, source: str, schema: Schema) -> RuleTable:
     """The same rules, with conditions that have a term for each input."""
     n_features = len(schema)
-    by_index = "listed indices" in listing.fields
-    inputs, values = listing.column("listed inputs"), listing.column("listed values")
+    by_index = "listed indices" in table.fields
+    inputs, values = table.column("listed inputs"), table.column("listed values")
     if by_index:  # Python's lists, whose items may be numpy's numbers
         inputs, values = (
-            [re.sub(r"np\.\w+\((.*?)\)", r"\1", cell)[1:-1] for cell in listing.column(field)]
+            [re.sub(r"np\.\w+\((.*?)\)", r"\1", cell)[1:-1] for cell in table.column(field)]
             for field in ("listed indices", "listed values")
         )
     lists = [[name.strip() for name in cell.split(",") if name.strip()] for cell in inputs]
-    with blaming(source, listing.rules[0].number):
+    with at_line(source, table.rules[0].number):
         known = map(str, range(n_features)) if by_index else schema.names
         features = {name: at for at, name in enumerate(known)}
         if not by_index and not (schema.named and all(map(set(features).issuperset, lists))):
             features = _feature_numbers(lists, n_features)
     rules = []
-    for rule, names, cell in zip(listing.rules, lists, values, strict=True):
+    for rule, names, cell in zip(table.rules, lists, values, strict=True):
         given = [value[0] for value in _VALUE.finditer(cell)]
         terms = ["#"] * n_features
-        with blaming(source, rule.number):
+        with at_line(source, rule.number):
             if len(given) != len(names):
                 raise KnowgenError(f"the rule gives {len(given)} values for {len(names)} inputs.")
             for name, value in zip(names, given, strict=True):
@@ -46,7 +47,7 @@ def with_every_input(listing: Listing, source: str, schema: Schema) -> Listing:
                 rules.append(rule._replace(cells=terms))
             else:
                 rules.append(rule._replace(condition=condition_text(terms)))
-    return listing._replace(rules=rules)
+    return table._replace(rules=rules)
 
 
 def _feature_numbers(lists: list[list[str]], n_features: int) -> dict[str, int]:

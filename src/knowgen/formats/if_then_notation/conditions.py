@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.notation import value_index
+from knowgen.formats.labels import value_index
+from knowgen.formats.line_errors import excerpt
 from knowgen.formats.numbers import parse_number
-from knowgen.formats.table import excerpt
 from knowgen.rules.phrases import KEYWORDS
 from knowgen.rules.schema import Attribute, Schema
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.expressions import Tests, Tokens, number_in, read_condition
-from knowgen.formats.notation import class_name
-from knowgen.formats.rule_rows import WrittenRule
-from knowgen.formats.table import DECORATION, DELIMITERS, QUOTED, blaming, excerpt
+from knowgen.formats.delimited_text import BLANK_OR_COMMENT, DELIMITERS, QUOTED
+from knowgen.formats.if_then_notation.conditions import Tests, Tokens, number_in, read_condition
+from knowgen.formats.labels import class_name
+from knowgen.formats.line_errors import at_line, excerpt
+from knowgen.formats.written_rule import WrittenRule
 from knowgen.rules.phrases import KEYWORDS
 from knowgen.rules.schema import Attribute, Schema
 
@@ -21,7 +22,7 @@ _SYMBOL_LINE = re.compile(
 _ATTRIBUTE_LINE = re.compile(r'^[ \t",;|]*attribute[ \t].*:', re.I | re.M)
 
 
-class Sentences(NamedTuple):
+class Statements(NamedTuple):
     """A line with `or` gives several rules, each with its own tests."""
 
     schema: Schema
@@ -33,7 +34,7 @@ class Sentences(NamedTuple):
     default: WrittenRule | None
 
 
-def is_in_sentences(text: str) -> bool:
+def is_if_then(text: str) -> bool:
     """A file of rules such as `01#:1` may well have a title that starts with "If"."""
     has_rules, has_attributes = _IF_LINE.search(text), _ATTRIBUTE_LINE.search(text)
     if not (has_rules or has_attributes):
@@ -41,12 +42,12 @@ def is_in_sentences(text: str) -> bool:
     return bool(has_rules and has_attributes) or not _SYMBOL_LINE.search(text)
 
 
-def read_sentences(text: str, source: str, schema: Schema | None = None) -> Sentences:
+def read_statements(text: str, source: str, schema: Schema | None = None) -> Statements:
     """Given a schema, the file needs no attribute lines, and any that it has are not used."""
     attributes: dict[str, Attribute] = {}
     statements = []
     for number, line in _lines(text):
-        with blaming(source, number):
+        with at_line(source, number):
             tokens = Tokens(re.sub(r"(?i)^elif\b", "else if", line))
             if not tokens.take("attribute"):
                 statements.append((number, line, tokens))
@@ -61,12 +62,12 @@ def read_sentences(text: str, source: str, schema: Schema | None = None) -> Sent
     return _rules(statements, schema, source)
 
 
-def _rules(statements: list[tuple[int, str, Tokens]], schema: Schema, source: str) -> Sentences:
+def _rules(statements: list[tuple[int, str, Tokens]], schema: Schema, source: str) -> Statements:
     rules: list[WrittenRule] = []
     tests: list[Tests] = []
     n_unordered, default = 0, None
     for number, line, tokens in statements:
-        with blaming(source, number):
+        with at_line(source, number):
             has_else, has_if = tokens.take("else"), tokens.take("if")
             if not (has_else or has_if):
                 raise KnowgenError(
@@ -90,7 +91,7 @@ def _rules(statements: list[tuple[int, str, Tokens]], schema: Schema, source: st
             n_unordered = n_unordered if has_else else len(rules)
     if not (rules or default):
         raise KnowgenError(f"{source} has no rules. Write one a line: if CONDITION then CLASS.")
-    return Sentences(schema, rules, tests, n_unordered, default)
+    return Statements(schema, rules, tests, n_unordered, default)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -99,7 +100,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
         line = raw.strip(f" \xa0{DELIMITERS}")
         if whole := QUOTED.fullmatch(line):
             line = whole[1].replace('""', '"').strip()
-        if not (DECORATION.fullmatch(line) or line.startswith("#")):
+        if not (BLANK_OR_COMMENT.fullmatch(line) or line.startswith("#")):
             yield number, line
 
 

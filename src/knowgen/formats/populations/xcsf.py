@@ -7,10 +7,10 @@ import logging
 from typing import Any
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.notation import condition_text, intervals_of
-from knowgen.formats.rule_lists import Listing
-from knowgen.formats.rule_rows import WrittenRule
-from knowgen.formats.table import blaming
+from knowgen.formats.line_errors import at_line
+from knowgen.formats.symbol_notation.conditions import condition_text, intervals_of
+from knowgen.formats.symbol_notation.rule_table import RuleTable
+from knowgen.formats.written_rule import WrittenRule
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ _STATISTICS = ("error", "fitness", "numerosity", "experience")
 _LINEAR = ("nlms_linear", "rls_linear")
 
 
-def read_xcsf(text: str, source: str) -> Listing:
+def read_xcsf(text: str, source: str) -> RuleTable:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -32,7 +32,7 @@ def read_xcsf(text: str, source: str) -> Listing:
         )
     rules = []
     for number, classifier in enumerate(classifiers, start=1):
-        with blaming(source, number, unit="classifier"):
+        with at_line(source, number, unit="classifier"):
             try:
                 rules.append(_rule(number, classifier))
             except KnowgenError:
@@ -46,7 +46,7 @@ def read_xcsf(text: str, source: str) -> Listing:
             f"The rules in {source} predict by a linear function. Each is scored by its value at "
             "the centre of its condition (with x0 = 1), so accuracy may differ from xcsf's own."
         )
-    return Listing(rules, {name: name for name in (*_STATISTICS, "prediction")})
+    return RuleTable(rules, {name: name for name in (*_STATISTICS, "prediction")})
 
 
 def _rule(number: int, classifier: dict[str, Any]) -> WrittenRule:

@@ -1,0 +1,1 @@
+"""Rules in words, such as `if colour = red and size < 4 then ripe`."""

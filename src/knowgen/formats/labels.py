@@ -1,0 +1,94 @@
+"""Class labels and nominal values: their spelling, their order, and which one a text names."""
+
+from __future__ import annotations
+
+import logging
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from knowgen.errors import KnowgenError, first_few
+from knowgen.formats.formula_escaping import plain_text
+from knowgen.formats.line_errors import excerpt
+from knowgen.formats.numbers import parse_number
+from knowgen.rules.schema import Attribute
+
+logger = logging.getLogger(__name__)
+
+TRUTH_VALUES = {"false": "0", "true": "1"}
+
+
+_WHOLE_FLOAT = re.compile(r"(-?\d+)(?:[.,]0+)?(?:[eE]\+?0+)?")
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def class_name(text: str) -> str:
+    """A class as it is known: a data frame's `1.0` is the class `1`."""
+    whole = _WHOLE_FLOAT.fullmatch(text.strip())
+    return whole[1] if whole else unicodedata.normalize("NFC", text.strip())
+
+
+def class_index(text: str, class_names: Sequence[str], by_position: list[str]) -> int:
+    """The class that the text names, in any letter case, as `1.0` for `1`, or as `True`.
+
+    Where the classes are words, a number is a position among them, and is noted in `by_position`.
+    """
+    number = parse_number(TRUTH_VALUES.get(text.casefold(), text).replace(",", "."))
+    numbers = [parse_number(name) for name in class_names]
+    for matches in (
+        [plain_text(text) == name for name in class_names],
+        [text == name for name in class_names],
+        [text.casefold() == name.casefold() for name in class_names],
+        [number is not None and number == each for each in numbers],
+    ):
+        if matches.count(True) == 1:
+            return matches.index(True)
+    if number is not None and number in range(len(numbers)) and set(numbers) == {None}:
+        by_position.append(f"{text} as {class_names[int(number)]!r}")
+        return int(number)
+    raise KnowgenError(
+        f"{excerpt(text)} is not a class of the domain, which has: {first_few(class_names, 20)}."
+    )
+
+
+def notice_positions(by_position: list[str], source: str) -> None:
+    if by_position:
+        logger.warning(f"{source}: reading the class {first_few(sorted(by_position))}.")
+
+
+def notice_spellings(names: Iterable[str], what: str, source: str) -> None:
+    """`AA` and `Aa` may be meant to differ, so they are not joined."""
+    first: dict[str, str] = {}
+    for name in sorted(names):
+        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".\0")
+        if first.setdefault(key, name) != name:
+            logger.warning(
+                f"{source}: {excerpt(first[key])} and {excerpt(name)} are read as different "
+                f"{what}. If they are one, spell them alike."
+            )
+            return
+
+
+def value_index(text: str, attribute: Attribute) -> int:
+    """The value that the text names, in any letter case, as `1.0` for `1`, or as `True`."""
+    if text not in attribute.values:
+        key = _value_key(text)
+        matches = [at for at, value in enumerate(attribute.values) if _value_key(value) == key]
+        if len(matches) == 1:
+            return matches[0]
+    return attribute.index(text)
+
+
+def _value_key(text: str) -> str | float:
+    word = class_name(TRUTH_VALUES.get(text.casefold(), text)).casefold()
+    return word if (number := parse_number(word)) is None else number
+
+
+def natural_order(name: str) -> tuple[float, list[str]]:
+    """Numbers by value, then words, in which `class2` comes before `class10`."""
+    value = float(name) if re.fullmatch(r"-?\d+(\.\d+)?", name) else float("inf")
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+    return value, [padded, name]

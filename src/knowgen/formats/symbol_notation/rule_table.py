@@ -1,0 +1,185 @@
+"""The rules of a concept or of a population, found among titles, comments and blank lines."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from knowgen.errors import KnowgenError, first_few
+from knowgen.formats.delimited_text import MAX_TITLE_ROWS, Row, read_table
+from knowgen.formats.line_errors import excerpt, line_error
+from knowgen.formats.symbol_notation import titles_and_comments
+from knowgen.formats.symbol_notation.conditions import n_inputs
+from knowgen.formats.symbol_notation.header import (
+    CONDITION_TITLES,
+    Header,
+    exported_header,
+    field_titles,
+    handwritten_header,
+    in_input_order,
+    names_inputs,
+)
+from knowgen.formats.symbol_notation.rule_line import read_rule, rule_or_none, without_comment
+from knowgen.formats.written_rule import WrittenRule
+
+logger = logging.getLogger(__name__)
+
+DATA_HINT = "To train on a file of data, use domain=data or sampler=file."
+
+_BOUNDS = re.compile(r"^[ \t;,|]*bounds[ \t]*:(.*)", re.I | re.M)
+_ZERO = re.compile(r"0(?:[.,]0*)?")
+
+
+class RuleTable(NamedTuple):
+    """The rules of a file, and what it says about all of them."""
+
+    rules: list[WrittenRule]
+    #: For each statistic that the rules have, its title among their other cells.
+    fields: dict[str, str]
+    #: The line that states the bounds of real features.
+    bounds: WrittenRule | None = None
+    #: What the header calls the inputs, if each has a column.
+    names: Sequence[str] = ()
+
+    def column(self, field: str) -> list[str]:
+        return [rule.others.get(self.fields.get(field, "-"), "") for rule in self.rules]
+
+
+def read_concept_table(text: str, source: str) -> RuleTable:
+    """A concept's rules. Rows of a complete action map that say where an action is wrong go."""
+    table = read_rule_table(text, source)
+    payoff = table.fields.get("prediction", "prediction")
+    paid = zip(table.rules, table.column("prediction"), strict=True)
+    rules = [rule for rule, prediction in paid if not _ZERO.fullmatch(prediction)]
+    if not rules:
+        raise KnowgenError(f"{source} has no rules but those whose {payoff} is 0.")
+    if payoff != "prediction":
+        logger.warning(
+            f"{source}: {payoff!r} is read as the payoff. Rows where it is 0 are left out."
+        )
+    return table._replace(rules=rules)
+
+
+def read_rule_table(
+    text: str, source: str, n_features: int = 0, has_values: bool = False
+) -> RuleTable:
+    """`n_features` is given for a population, and `has_values` if some of them are nominal."""
+    bounds = None
+    for stated in _BOUNDS.finditer(text):
+        bounds = WrittenRule(text.count("\n", 0, stated.start()) + 1, stated[1], "")
+    lines = map(without_comment, _BOUNDS.sub("", text.replace("\xa0", " ")).split("\n"))
+    split = read_table(lines, source, partial(_find_header, n_features=n_features))
+    columns = split.header and _columns(split.header, n_features)
+    columns = columns and in_input_order(columns, source)._replace(has_values=has_values)
+    rules, skipped = _read_rows(split.rows, columns, source, n_features)
+    if not rules:
+        raise _no_rules(skipped, columns, source)
+    is_export = bool(columns and columns.is_export)
+    if not is_export:
+        skipped = split.above + skipped
+        names, skipped = _input_names(skipped, split.header, columns, rules[0])
+        titles_and_comments.check(skipped, rules, source)
+    else:
+        names = []
+        for row in split.above:
+            rule = rule_or_none(row.text)
+            if rule and rule.style[0] != " " and n_inputs(rule.condition) == n_features:
+                raise line_error(source, row.number, "a rule comes before the header.")
+
+    titles = dict.fromkeys(
+        title for rule in rules for title, cell in rule.others.items() if cell or is_export
+    )
+    fields = field_titles(titles)
+    used = fields.values() if n_features else [fields.get("prediction")]
+    if columns and not is_export:
+        _notice_ignored([title for title in reversed(titles) if title not in used], source)
+    return RuleTable(rules, fields, bounds, names)
+
+
+def _columns(row: Row, n_features: int) -> Header | None:
+    return (exported_header(row, n_features) if n_features else None) or handwritten_header(row)
+
+
+def _find_header(rows: Sequence[Row], n_features: int) -> int | None:
+    """A learner's own header, or else the last one above the first rule."""
+    header, columns = None, None
+    for at, row in enumerate(rows):
+        if n_features and exported_header(row, n_features):
+            return at
+    for at, row in enumerate(rows):
+        if found := handwritten_header(row):
+            header, columns = at, found
+            continue
+        try:
+            if not titles_and_comments.may_be_title_or_comment(
+                row, read_rule(row, columns, n_features), at_top=True
+            ):
+                break
+        except KnowgenError:
+            continue
+    return header
+
+
+def _read_rows(
+    rows: list[Row], columns: Header | None, source: str, n_features: int
+) -> tuple[list[WrittenRule], list[Row]]:
+    """The rules, and the rows that are taken for titles or comments."""
+    is_export = bool(columns and columns.is_export)
+    certain: list[WrittenRule] = []
+    doubtful: list[WrittenRule] = []
+    for at, row in enumerate(rows):
+        try:
+            rule = read_rule(row, columns, n_features)
+        except KnowgenError as problem:
+            may_be_title = not certain and at < MAX_TITLE_ROWS and not is_export
+            if not titles_and_comments.can_be_skipped(row, may_be_title, is_export):
+                message = f"{excerpt(row.text)} is not a rule: {problem}"
+                message += "" if certain or at < MAX_TITLE_ROWS else f" {DATA_HINT}"
+                raise line_error(source, row.number, message) from None
+        else:
+            is_doubtful = not is_export and titles_and_comments.may_be_title_or_comment(
+                row, rule, at_top=not certain
+            )
+            (doubtful if is_doubtful else certain).append(rule)
+    rules = sorted(certain + titles_and_comments.consistent_rules(doubtful, certain, n_features))
+    numbers = {rule.number for rule in rules}
+    return rules, [row for row in rows if row.number not in numbers]
+
+
+def _no_rules(skipped: list[Row], columns: Header | None, source: str) -> KnowgenError:
+    advice = "Write one a line, such as 01#0##:1."
+    if skipped and len(skipped[-1].cells) > 2 and skipped[-1].delimiter != " ":
+        try:
+            read_rule(skipped[-1], columns)
+        except KnowgenError as problem:
+            advice = f"In line {skipped[-1].number}, {problem} {DATA_HINT}"
+    return KnowgenError(f"{source} has no rules. {advice}")
+
+
+def _input_names(
+    skipped: list[Row], header: Row | None, columns: Header | None, first: WrittenRule
+) -> tuple[list[str], list[Row]]:
+    """The inputs' names, and the rows that are still only titles or comments."""
+    width = n_inputs(first.condition)
+    if header and columns:
+        names = [header.cells[at] for at in columns.inputs]
+    else:  # a header that says nothing but the names is among the titles
+        above = [row for row in skipped if row.number < first.number][-1:]
+        if not (above and names_inputs(above[0], width)):
+            return [], skipped
+        names = [cell for cell in above[0].cells if cell][:-1]
+        skipped = [row for row in skipped if row is not above[0]]
+    are_names = len(set(names)) == len(names) == width and not "".join(names).isdigit()
+    return names if are_names and (
+        width > 1 or names[0].casefold() not in CONDITION_TITLES
+    ) else [], skipped
+
+
+def _notice_ignored(titles: list[str], source: str) -> None:
+    names = first_few(repr(title) if title else "without a title" for title in titles)
+    if titles:
+        subject = f"the columns {names} are" if titles[1:] else f"the column {names} is"
+        logger.warning(f"{source}: {subject} ignored, and read as neither input nor class.")

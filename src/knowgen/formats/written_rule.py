@@ -1,0 +1,19 @@
+"""A rule as a file writes it, in any notation."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class WrittenRule(NamedTuple):
+    """A rule as a file has it. A ternary condition is spelled with 0, 1 and #; others are text."""
+
+    number: int
+    condition: str
+    label: str
+    #: The row's other cells, by title.
+    others: Mapping[str, str] = {}
+    #: What parts the class from the condition, and the lengths of the condition's parts.
+    style: tuple[str, frozenset[int]] = (":", frozenset())
+    #: A population's condition as it is written, where only the domain's attributes can tell what
+    #: it means: as one text, or as a cell for each input.
+    cells: Sequence[str] = ()
