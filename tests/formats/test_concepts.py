@@ -5,8 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from knowgen import KnowgenError, from_rules
+from knowgen import KnowgenError, Ternary, from_rules
+from knowgen.formats.concept_file import read_concept
 from knowgen.formats.csv_writer import optimal_csv
+from knowgen.formats.symbol_notation.conditions import format_rules
 
 FLU = ["1,1,#,flu", "0,#,#,well", "1,0,#,well"]
 
@@ -123,3 +125,39 @@ def test_a_pla_may_have_unknown_keywords_wrapped_names_and_split_rows(caplog):
 def test_a_gzipped_concept_reads_alike(tmp_path):
     (tmp_path / "flu.gz").write_bytes(gzip.compress("\n".join(FLU).encode("utf-16")))
     assert from_rules(tmp_path / "flu.gz").fingerprint == from_rules(rules=FLU).fingerprint
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs"),
+    [
+        ("11:a\nelse 1#:b\nelse c", [[1, 1], [1, 0], [0, 1]]),
+        ("p,q,class\n1,1,a\nElse 1,#,b\nelse,c,  // the rest", [[1, 1], [1, 0], [0, 1]]),
+        ("1 1 a\nelse # 0 b\nelse: c  # the rest", [[1, 1], [1, 0], [0, 1]]),
+        ("# [0,0.5]:a\nelse [0,0.5] #:b\nelse c", [[0.1, 0.1], [0.1, 0.9], [0.9, 0.9]]),
+    ],
+)
+def test_else_gives_symbols_an_order_and_a_default(text, inputs):
+    domain = read(text)
+    assert [domain.class_names[at] for at in domain.classify(np.array(inputs))] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("name", ["1", "10", "x", "1 a", "0:1", "not sure", "##", 'a "b"', "a # b"])
+def test_any_default_class_reads_back(name):
+    lines = format_rules(Ternary.from_strings(["11", "1#"]), ["p", "q"], True, name)
+    found = read_concept("\n".join(lines), "rules", None, lambda *_: None)
+    assert (found.default, found.n_unordered, len(found.rules)) == (name, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("11:a\nelse b\n00:c", "line 3: no rule can follow the `else` on line 2"),
+        ("else b\n00:c", "line 2: no rule can follow"),
+        ("11:a\nelse 1#:b\n00:c", "line 3: the line above starts with `else`"),
+        ("11:a\nelse 1#", "line 2: it has no class"),
+        ("11:a\nelse 1O:b", "line 2: .*not 'O'"),
+    ],
+)
+def test_a_misplaced_else_is_refused(text, message):
+    with pytest.raises(KnowgenError, match=message):
+        read(text)

@@ -65,7 +65,10 @@ def read_concept(text: str, source: str, output: int | str | None, check: SizeCh
         check(len(rules), len(rules[0].condition))
         schema = Schema.of_bits(len(rules[0].condition))
     schema = _named(schema, table.names)
-    return ConceptFile(schema, conditions or _ternary(rules, schema), rules, "symbols", len(rules))
+    n_unordered = sum(not rule.has_else for rule in rules)
+    default = table.default and table.default.label
+    conditions = conditions or _ternary(rules, schema)
+    return ConceptFile(schema, conditions, rules, "symbols", n_unordered, default)
 
 
 def _from_pla(text: str, source: str, output: int | str | None, check: SizeCheck) -> ConceptFile:

@@ -17,3 +17,10 @@ class WrittenRule(NamedTuple):
     #: A population's condition as it is written, where only the domain's attributes can tell what
     #: it means: as one text, or as a cell for each input.
     cells: Sequence[str] = ()
+    #: The line starts with `else`, so the rule applies only where no line above it does.
+    has_else: bool = False
+
+    @property
+    def is_default(self) -> bool:
+        """Whether the line is `else CLASS`."""
+        return self.has_else and not (self.condition or self.cells)

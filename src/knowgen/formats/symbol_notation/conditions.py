@@ -24,14 +24,29 @@ _TO_TERNARY = str.maketrans("*-xX?–—−", "########")
 _TERM = re.compile(rf"{INTERVAL.pattern}|[^\s,;|]")
 
 
-def format_rules(conditions: Conditions, classes: Sequence[str]) -> list[str]:
-    """Lines that read back as they were."""
+def format_rules(
+    conditions: Conditions,
+    classes: Sequence[str],
+    ordered: bool = False,
+    default: str | None = None,
+) -> list[str]:
+    """A line for each rule, as `read_concept` reads them back.
+
+    >>> from knowgen import Ternary
+    >>> format_rules(Ternary.from_strings(["11", "1#"]), ["a", "b"], ordered=True, default="c")
+    ['11:a', 'else 1#:b', 'else c']
+    """
     labels = {
         name: name if re.fullmatch(r"[\w.+-]+( [\w.+-]+)*", name) else quoted(name)
         for name in set(classes)
     }
     rules = zip(conditions.to_strings(), classes, strict=True)
-    return [f"{condition}:{labels[name]}" for condition, name in rules]
+    lines = [f"{condition}:{labels[name]}" for condition, name in rules]
+    if ordered:
+        lines[1:] = [f"else {line}" for line in lines[1:]]
+    if default is not None:  # `else 1 a` would be a rule
+        lines.append(f"else {default if default.isalnum() else quoted(default)}")
+    return lines
 
 
 def is_condition(text: str) -> bool:

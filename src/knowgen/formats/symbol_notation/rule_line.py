@@ -67,6 +67,18 @@ def read_rule(row: Row, columns: Header | None = None, n_features: int = 0) -> W
     return WrittenRule(row.number, condition, label, others, (separator, parts))
 
 
+def read_else(text: str, number: int, columns: Header | None, n_features: int) -> WrittenRule:
+    """What follows `else`: a rule, or the default class as a rule with an empty condition."""
+    if not QUOTED.fullmatch(text):
+        row = split_row(number, text)
+        first = row.cells[0]
+        if _ARROW.search(text) or (row.cells[1:] and (is_condition(first) or row.delimiter != " ")):
+            return read_rule(row, columns, n_features)._replace(has_else=True)
+    if len(text) > 1 and "#" in text and is_condition(text):
+        raise KnowgenError("it has no class.")
+    return WrittenRule(number, "", class_name(_class_in(text)), has_else=True)
+
+
 def without_comment(line: str) -> str:
     """Cut off a comment that follows a whole rule. In `0 1 # yes`, the # is not one."""
     for remark in re.finditer(r"\s+(?://|#+ +[^\W\d_]{2})", line):

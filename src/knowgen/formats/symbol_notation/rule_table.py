@@ -6,11 +6,12 @@ import logging
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from knowgen.errors import KnowgenError, first_few
 from knowgen.formats.delimited_text import MAX_TITLE_ROWS, Row, read_table
-from knowgen.formats.line_errors import excerpt, line_error
+from knowgen.formats.line_errors import at_line, excerpt, line_error
 from knowgen.formats.symbol_notation import titles_and_comments
 from knowgen.formats.symbol_notation.conditions import n_inputs
 from knowgen.formats.symbol_notation.header import (
@@ -22,7 +23,12 @@ from knowgen.formats.symbol_notation.header import (
     in_input_order,
     names_inputs,
 )
-from knowgen.formats.symbol_notation.rule_line import read_rule, rule_or_none, without_comment
+from knowgen.formats.symbol_notation.rule_line import (
+    read_else,
+    read_rule,
+    rule_or_none,
+    without_comment,
+)
 from knowgen.formats.written_rule import WrittenRule
 
 logger = logging.getLogger(__name__)
@@ -30,6 +36,7 @@ logger = logging.getLogger(__name__)
 DATA_HINT = "To train on a file of data, use domain=data or sampler=file."
 
 _BOUNDS = re.compile(r"^[ \t;,|]*bounds[ \t]*:(.*)", re.I | re.M)
+_ELSE = re.compile(r"else[\s:,;|]+(.+)", re.I)
 _ZERO = re.compile(r"0(?:[.,]0*)?")
 
 
@@ -43,6 +50,8 @@ class RuleTable(NamedTuple):
     bounds: WrittenRule | None = None
     #: What the header calls the inputs, if each has a column.
     names: Sequence[str] = ()
+    #: The line `else CLASS`.
+    default: WrittenRule | None = None
 
     def column(self, field: str) -> list[str]:
         return [rule.others.get(self.fields.get(field, "-"), "") for rule in self.rules]
@@ -75,6 +84,7 @@ def read_rule_table(
     columns = split.header and _columns(split.header, n_features)
     columns = columns and in_input_order(columns, source)._replace(has_values=has_values)
     rules, skipped = _read_rows(split.rows, columns, source, n_features)
+    rules, default = _split_off_default(rules, source)
     if not rules:
         raise _no_rules(skipped, columns, source)
     is_export = bool(columns and columns.is_export)
@@ -96,7 +106,7 @@ def read_rule_table(
     used = fields.values() if n_features else [fields.get("prediction")]
     if columns and not is_export:
         _notice_ignored([title for title in reversed(titles) if title not in used], source)
-    return RuleTable(rules, fields, bounds, names)
+    return RuleTable(rules, fields, bounds, names, default)
 
 
 def _columns(row: Row, n_features: int) -> Header | None:
@@ -130,10 +140,16 @@ def _read_rows(
     is_export = bool(columns and columns.is_export)
     certain: list[WrittenRule] = []
     doubtful: list[WrittenRule] = []
+    after_else: list[WrittenRule] = []
     for at, row in enumerate(rows):
         try:
             rule = read_rule(row, columns, n_features)
         except KnowgenError as problem:
+            rest = _ELSE.fullmatch(row.text)
+            if rest and (certain or doubtful or len(row.cells) == 2):  # and not a title
+                with at_line(source, row.number):
+                    after_else.append(read_else(rest[1], row.number, columns, n_features))
+                continue
             may_be_title = not certain and at < MAX_TITLE_ROWS and not is_export
             if not titles_and_comments.can_be_skipped(row, may_be_title, is_export):
                 message = f"{excerpt(row.text)} is not a rule: {problem}"
@@ -144,9 +160,25 @@ def _read_rows(
                 row, rule, at_top=not certain
             )
             (doubtful if is_doubtful else certain).append(rule)
-    rules = sorted(certain + titles_and_comments.consistent_rules(doubtful, certain, n_features))
+    rules = sorted(
+        certain + after_else + titles_and_comments.consistent_rules(doubtful, certain, n_features)
+    )
     numbers = {rule.number for rule in rules}
     return rules, [row for row in rows if row.number not in numbers]
+
+
+def _split_off_default(
+    rules: list[WrittenRule], source: str
+) -> tuple[list[WrittenRule], WrittenRule | None]:
+    """The rules that have a condition, and the last line if it is `else CLASS`."""
+    for earlier, later in pairwise(rules):
+        if earlier.is_default:
+            problem = f"no rule can follow the `else` on line {earlier.number}."
+            raise line_error(source, later.number, problem)
+        if earlier.has_else and not later.has_else:
+            problem = "the line above starts with `else`, so this one must too."
+            raise line_error(source, later.number, problem)
+    return (rules[:-1], rules[-1]) if rules and rules[-1].is_default else (rules, None)
 
 
 def _no_rules(skipped: list[Row], columns: Header | None, source: str) -> KnowgenError:
