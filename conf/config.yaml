@@ -7,7 +7,7 @@ defaults:
   - override hydra/hydra_logging: none
   - override hydra/job_logging: none
 
-n_train: 1000   # with a data file, all of its rows unless this is given
+n_train: null   # null is 1000 rows of a concept, or all of a file's
 n_test: 2000
 
 seed: 0
@@ -15,7 +15,7 @@ data_seed: ${seed}
 learner_seed: ${seed}
 
 # These change the training set alone. Test data is always clean.
-shuffle: false          # put the sampler's rows in a random order
+shuffle: null           # put the rows in a random order; null shuffles a file's, not a sampler's
 label_noise: 0.0        # the chance that a label becomes another class
 attribute_noise: 0.0    # the chance that a bit flips; for real values, a standard deviation
 missing_rate: 0.0       # the chance that a cell is missing

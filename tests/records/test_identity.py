@@ -5,11 +5,16 @@ import sys
 from pathlib import Path
 
 import pytest
+from sklearn.dummy import DummyClassifier
 
-from knowgen.records import identity, source
+import knowgen as k
+from knowgen.records import corrections, identity, source
+from knowgen.tracking.location import Location
+from knowgen.tracking.store import Store
 from tests import stores
 
-TABLED = "run learner=tests.own_parts.Tabled domain=position n_train=20 resume=true"
+BRIEF = "n_train=20 resume=true log_figures=false"
+TABLED = f"run learner=tests.own_parts.Tabled domain=position {BRIEF}"
 
 
 @pytest.mark.parametrize("key", ["learner.table_path", "learner.table"])
@@ -77,7 +82,7 @@ def test_resume_reruns_after_an_edit_to_any_code_that_the_learner_rests_on(cli, 
     Path("own_tools").mkdir()
     for name, code in OWN_CODE.items():
         Path(name).write_text(code)
-    line = "run learner=own_factory.make n_train=20 resume=true"
+    line = f"run learner=own_factory.make {BRIEF}"
     cli(line)
     for name, code in OWN_CODE.items():
         Path(name).write_text(f"{code}EDITED = True\n")
@@ -90,8 +95,36 @@ def test_resume_reruns_after_an_edit_to_any_code_that_the_learner_rests_on(cli, 
 def test_only_the_part_of_knowgen_that_decides_results_counts(
     tmp_path, monkeypatch, folder, decides
 ):
+    before = source.source_fingerprint()
     copy = shutil.copytree(source.PACKAGE, tmp_path / "k", ignore=lambda *_: ["__pycache__"])
-    monkeypatch.setattr(source, "PACKAGE", copy)
-    before = source._fingerprint.__wrapped__(frozenset())
     (copy / folder / "__init__.py").write_text("COLOUR = 'blue'")
-    assert (source._fingerprint.__wrapped__(frozenset()) != before) == decides
+    monkeypatch.setattr(source, "PACKAGE", copy)
+    assert (source.source_fingerprint() != before) == decides
+    assert source.own_code_fingerprint(k.Multiplexer(), k.RIS(), DummyClassifier()) is None
+
+
+@pytest.mark.parametrize("learner", ["quiet_library.Model", "importing_model.Model"])
+def test_resume_reruns_after_an_upgrade_of_a_library_without_a_version_attribute(
+    cli, monkeypatch, learner
+):
+    (about := Path("site-packages/quiet-1.dist-info")).mkdir(parents=True)
+    (about / "top_level.txt").write_text("quiet_library")
+    model = "import sklearn.dummy\nclass Model(sklearn.dummy.DummyClassifier): pass\n"
+    Path("site-packages/quiet_library.py").write_text(model)
+    Path("importing_model.py").write_text(f"import quiet_library\n{model}")
+    monkeypatch.syspath_prepend(about.parent.resolve())
+    monkeypatch.delitem(sys.modules, "quiet_library", raising=False)
+    resumed = []
+    for version in ("1.0", "1.0", "1.1"):
+        (about / "METADATA").write_text(f"Name: quiet\nVersion: {version}\n")
+        resumed.append("Resuming" in cli(f"run learner={learner} {BRIEF}").err)
+    assert resumed == [False, True, False]
+
+
+def test_versions_of_a_users_learner_differ_by_its_code_and_not_its_comments(cli):
+    model = "import sklearn.dummy\nclass Model(sklearn.dummy.DummyClassifier): DEPTH = "
+    for seed, ending in enumerate(["1", "1  # for now", "2"]):
+        Path("edited_model.py").write_text(model + ending)
+        cli(f"run learner=edited_model.Model seed={seed} {BRIEF}")
+    third, second, first = map(corrections.versions, Store(Location.of()).runs())
+    assert first == second != third

@@ -35,7 +35,7 @@ _COMMANDS = {
     "generate": (
         "write the training set that `run` would use, as CSV or ARFF",
         "domain=position sampler=srs n_train=100 out=train.csv",
-        "domain=rules domain.path=concept.pla names=true out=train.csv",
+        "domain=rules domain.path=concept.pla out=train.csv",
     ),
     "optimal": ("print the domain's [O], or write it as CSV", "domain=carry out=optimal.csv"),
     "score": (

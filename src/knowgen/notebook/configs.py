@@ -38,9 +38,6 @@ def config_of(domain: Domain, sampler: Any, learner: Any, settings: Settings) ->
     config = _composer().one(overrides.parse(files))
 
     values = {field.name: _plain(getattr(settings, field.name)) for field in fields(settings)}
-    for key in ("n_train", "shuffle"):
-        if values[key] is None:
-            del values[key]
     typed = {key: value for key, value in values.items() if value != config.values.get(key, value)}
     for group, (_, node, changed) in chosen.items():
         values[group] = node | changed

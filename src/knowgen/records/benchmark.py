@@ -11,7 +11,9 @@ FAILED = "failed"
 
 
 @dataclass(frozen=True)
-class Concept:
+class SuiteConcept:
+    """One of the concepts of a suite."""
+
     name: str
     #: What it is there to test.
     difficulty: str
@@ -24,12 +26,12 @@ class Suite:
     #: The overrides of every run, which give the sizes and the seeds.
     shared: str
     learners: Sequence[str]
-    concepts: Sequence[Concept]
+    concepts: Sequence[SuiteConcept]
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One learner on one concept."""
+class LearnerOnConcept:
+    """The runs of one learner on one concept."""
 
     #: Those that finished, at every size and seed.
     runs: Sequence[StoredRun] = ()
@@ -48,10 +50,13 @@ class Results:
     #: The part of the suite that was asked for, with the user's learners.
     suite: Suite
     #: By the names of the concept and of the learner.
-    entries: Mapping[tuple[str, str], Entry]
+    entries: Mapping[tuple[str, str], LearnerOnConcept]
     #: The size of each concept's [B].
     n_rules: Mapping[str, int]
     #: The user's learners, with the overrides that were given to each.
     added: Mapping[str, str] = field(default_factory=dict)
     #: The typed overrides that make these runs differ from the suite's.
     departures: Sequence[str] = ()
+
+
+Concept, Entry = SuiteConcept, LearnerOnConcept

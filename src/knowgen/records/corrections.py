@@ -1,21 +1,37 @@
-"""Which runs of an earlier version would get other numbers today, and why."""
+"""Which runs have the same settings as others, but were computed by other code."""
 
-from knowgen.records.stored_run import VERSION_TAG, StoredRun
+from knowgen.records.source import BUILT_IN_PACKAGES
+from knowgen.records.stored_run import OWN_CODE_TAG, SOURCE_TAG, VERSION_TAG, StoredRun
 
+#: The keys that `versions` may give.
+OWN_CODE, VERSION = "own_code", "knowgen_version"
+
+_COMPONENTS = ("domain", "sampler", "learner")
 _SCALED = ("KNeighborsClassifier", "MLPClassifier", "PerceptronClassifier", "LogisticRegression")
 
 
+def versions(run: StoredRun) -> dict[str, str]:
+    """What must be equal, besides their settings, for runs to be averaged.
+
+    That is the version of the user's own code, and knowgen's where a correction bears on the run.
+    """
+    found = {VERSION: run.tags[VERSION_TAG]} if corrections(run) else {}
+    own_code = run.tags.get(OWN_CODE_TAG)
+    packages = {target.partition(".")[0] for target in _targets(run) if target}
+    if _is_version_0_1(run) and not packages.issubset(BUILT_IN_PACKAGES):
+        own_code = run.tags.get(SOURCE_TAG)  # which had one fingerprint for all code
+    return found | ({OWN_CODE: own_code[:8]} if own_code else {})
+
+
 def corrections(run: StoredRun) -> list[str]:
-    """The changes since the run was stored that bear on it. It is not averaged with later runs."""
-    if not run.tags.get(VERSION_TAG, "").startswith("0.1."):
+    """The changes to knowgen since the run was stored that may give it other numbers today."""
+    if not _is_version_0_1(run):
         return []
-    domain, sampler, learner = (
-        run.params.get(f"{part}._target_", "").rpartition(".")[2]
-        for part in ("domain", "sampler", "learner")
-    )
+    domain, sampler, learner = (target.rpartition(".")[2] for target in _targets(run))
     is_file = domain == "from_data" or sampler == "FromFile"
     applies = {
-        "a file's rows are now shuffled, and copies of a row stay on one side of a split": is_file,
+        "a file's identifier columns are now left out, its rows are shuffled, and copies of a "
+        "row stay on one side of a split": is_file,
         "real columns are now standardised for this learner": (
             learner in _SCALED and (is_file or domain == "from_rules")
         ),
@@ -29,3 +45,11 @@ def corrections(run: StoredRun) -> list[str]:
         ),
     }
     return [reason for reason, is_so in applies.items() if is_so]
+
+
+def _is_version_0_1(run: StoredRun) -> bool:
+    return run.tags.get(VERSION_TAG, "").startswith("0.1.")
+
+
+def _targets(run: StoredRun) -> list[str]:
+    return [run.params.get(f"{part}._target_", "") for part in _COMPONENTS]

@@ -23,6 +23,12 @@ LATER_DEFAULTS = {
     "min_agreement": "0.99",
     "max_predictions": "1000000",
     "domain.ordered": "false",
+    "domain.partial": "false",
+    "domain.header": "None",
+    "domain.decimal": "None",
+    "sampler.header": "None",
+    "sampler.decimal": "None",
+    "sampler.min_label_agreement": "None",
     "learner.feature_weights": "None",
     "learner.absumption": "false",
     "learner.accuracy": "power",
@@ -56,8 +62,14 @@ def identity(
 def group(
     params: Mapping[str, str], concept: str, inputs: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """An identity without its seeds."""
-    return {k: v for k, v in identity(params, concept, inputs).items() if k not in SEED_KEYS}
+    """An identity without its seeds, and without its concept if the data seed drew that."""
+    varying = (*SEED_KEYS, "concept") if is_random_family(params) else SEED_KEYS
+    return {k: v for k, v in identity(params, concept, inputs).items() if k not in varying}
+
+
+def is_random_family(params: Mapping[str, str]) -> bool:
+    """Whether each data seed draws a concept of its own."""
+    return params.get("domain.seed") == "None"
 
 
 def inputs_of(tags: Mapping[str, str]) -> dict[str, str]:

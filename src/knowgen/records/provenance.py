@@ -12,7 +12,8 @@ from pathlib import Path
 from knowgen.records import stored_run
 
 PACKAGE = Path(__file__).parents[1]
-_LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy")
+#: The distributions that every result rests on.
+LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 
 
 @cache
@@ -28,7 +29,7 @@ def tags() -> dict[str, str]:
         stored_run.VERSION_TAG: version(),
         stored_run.LIBRARIES_TAG: ", ".join(
             [f"python {platform.python_version()}"]
-            + [f"{name} {metadata.version(name)}" for name in _LIBRARIES]
+            + [f"{name} {metadata.version(name)}" for name in LIBRARIES]
         ),
         "mlflow.source.name": "knowgen",
         "mlflow.source.type": "LOCAL",

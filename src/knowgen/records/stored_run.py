@@ -9,6 +9,8 @@ FORMAT_TAG = "knowgen.format"
 VERSION_TAG = "knowgen.version"
 COMMIT_TAG = "knowgen.git_commit"
 SOURCE_TAG = "knowgen.source_fingerprint"
+#: Only on a run that used code of the user's, or a library that the user chose.
+OWN_CODE_TAG = "knowgen.own_code_fingerprint"
 CONFIG_TAG = "knowgen.config_fingerprint"
 CONCEPT_TAG = "knowgen.concept_fingerprint"
 DATA_TAG = "knowgen.data_fingerprint"

@@ -5,7 +5,6 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable
-from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -92,8 +91,5 @@ def _requirements(modules: Iterable[str]) -> list[str]:
     """The installed versions of what knowgen needs, and of the learner's libraries."""
     ours = (line for line in metadata.requires("knowgen") or () if "extra ==" not in line)
     names = {re.split(r"[^\w.-]", line)[0] for line in ours}
-    names.update(name for module in modules for name in _distributions().get(module, ()))
-    return sorted({f"{name.lower()}=={metadata.version(name)}" for name in names - {"knowgen"}})
-
-
-_distributions = cache(metadata.packages_distributions)
+    pinned = {f"{name.lower()}=={metadata.version(name)}" for name in names}
+    return sorted(pinned.union(source.pinned_versions(modules)))

@@ -9,6 +9,7 @@ from typing import Any
 
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
+from omegaconf.errors import OmegaConfBaseException
 
 from knowgen.cli.config import catalogue
 from knowgen.cli.config.config import Config, replaced
@@ -28,23 +29,20 @@ _ANY_KEYWORD = {"keywords": inspect.Parameter("keywords", inspect.Parameter.VAR_
 def build(config: Config, group: str) -> Any:
     node, choices = _with_absolute_paths(config, group), config.choices
     label = f"{group}={choices[group]}"
-    arguments = {key: value for key, value in node.items() if not key.startswith("_")}
-    for key in arguments:
-        if not takes(node["_target_"], key):
+    _target(node["_target_"])  # which explains a failed import better than Hydra does
+    for key in node:
+        if not key.startswith("_") and not takes(node["_target_"], key):
             origin = f"experiment={choices['experiment']}" if "experiment" in choices else "YAML"
             raise KnowgenError(
                 f"{label} has no setting {key}, which the {origin} file sets. "
                 f"{did_you_mean(key, parameters(node['_target_']))}"
             )
     try:
-        if "_target_" in repr(arguments) or "_args_" in node:
-            component = instantiate(node, _convert_="all")
-        else:  # Hydra's way costs more than a small run's training
-            component = _target(node["_target_"])(**arguments)
-    except KnowgenError:
-        raise
-    except (InstantiationException, TypeError, ValueError) as error:
-        raise KnowgenError(f"{label} could not be made: {error.__cause__ or error}") from None
+        component = instantiate(node, _convert_="all")
+    except (InstantiationException, OmegaConfBaseException) as error:
+        if isinstance(cause := error.__cause__ or error, KnowgenError):
+            raise cause from None
+        raise KnowgenError(f"{label} could not be made: {cause}") from None
     for method in _METHODS[group]:
         if not hasattr(component, method):
             raise KnowgenError(f"{label} is not a {group}: it has no method `{method}`.")

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from knowgen.cli.config.config import Config, look_up, replaced
+from knowgen.errors import KnowgenError
 from knowgen.records import identity, inputs
 from knowgen.settings import Settings
 from knowgen.tracking.location import redact
@@ -15,6 +16,8 @@ def as_meant(config: Config) -> Config:
     values = config.values
     texts = (text for top in values for text in inputs.texts_in(config.unresolved.get(top), top))
     for key in {*config.typed, *(key for key, text in texts if text.startswith("${"))}:
+        if look_up(config.unresolved, key) == "${n_train}" and values["n_train"] is None:
+            raise KnowgenError(f"{key}=${{n_train}} needs a number of rows. Add n_train=1000.")
         is_imported = "." in config.choices.get(key.partition(".")[0], "")  # so it has no YAML
         default = None if is_imported else look_up(config.defaults, key)
         values = replaced(values, key, _like(look_up(values, key), default, key))

@@ -13,13 +13,12 @@ from knowgen.cli.config.config import Config
 from knowgen.cli.config.idle import notice_idle_settings
 from knowgen.domains.base import Domain
 from knowgen.errors import KnowgenError, first_few
-from knowgen.records import identity, inputs, provenance, stored_run
+from knowgen.records import identity, inputs, provenance, source, stored_run
 from knowgen.records.inputs import InputFile
-from knowgen.records.source import source_fingerprint
 from knowgen.run import check
-from knowgen.sampling.from_file import file_rows
-from knowgen.settings import USUAL_N_TRAIN
+from knowgen.run.data import RunData
 from knowgen.sweep.job import Job
+from knowgen.validation import Flag, checked
 
 logger = logging.getLogger(__name__)
 
@@ -70,8 +69,9 @@ class _Parts(NamedTuple):
     concept: str
     sampler: Any
     learner: Any
-    source: str
-    n_train: int
+    code_tags: dict[str, str]
+    #: The values of `n_train` and `shuffle` that the runs use, where the config may say null.
+    effective: dict[str, Any]
 
     @classmethod
     def of(
@@ -80,10 +80,13 @@ class _Parts(NamedTuple):
         _check_bookkeeping(config.values)
         settings = params.settings_of(config)
         nodes = [config.values[group] for group in catalogue.COMPONENTS]
-        source = source_fingerprint(domain, sampler, learner, nodes, settings.grid)
-        rows = file_rows(domain, sampler, replace(settings, imbalance=1.0))
-        n_train = settings.n_train or USUAL_N_TRAIN if rows is None else len(rows.train)
-        return cls(domain, concept, sampler, learner, source, n_train)
+        code = (domain, sampler, learner, nodes, settings.grid)
+        code_tags = {stored_run.SOURCE_TAG: source.source_fingerprint(*code)}
+        if own_code := source.own_code_fingerprint(*code):
+            code_tags[stored_run.OWN_CODE_TAG] = own_code
+        data = RunData(domain, sampler, replace(settings, imbalance=1.0))
+        effective = {"n_train": data.n_train, "shuffle": data.shuffle}
+        return cls(domain, concept, sampler, learner, code_tags, effective)
 
 
 class _Planner:
@@ -115,12 +118,12 @@ class _Planner:
 def _job(number: int, config: Config, parts: _Parts, file_at: Callable[[Path], InputFile]) -> Job:
     settings = params.settings_of(config)
     public = params.public_values(config, settings)
-    logged = params.params_of(public | {"n_train": parts.n_train}, config.choices)
+    logged = params.params_of(public | parts.effective, config.choices)
     files = {key: file_at(path) for key, path in input_files(config).items()}
     digests = {key: file.digest for key, file in files.items()}
     deciding = identity.identity(logged, parts.concept, digests)
     tags = provenance.tags() | {
-        stored_run.SOURCE_TAG: parts.source,
+        **parts.code_tags,
         stored_run.CONFIG_TAG: identity.fingerprint(deciding),
         stored_run.CONCEPT_TAG: parts.concept,
         **{stored_run.INPUT_TAG_PREFIX + key: digest for key, digest in digests.items()},
@@ -146,7 +149,6 @@ def _job(number: int, config: Config, parts: _Parts, file_at: Callable[[Path], I
 
 def _check_bookkeeping(values: dict[str, Any]) -> None:
     for key in ("resume", "log_figures", "log_model"):
-        if not isinstance(values[key], bool):
-            raise KnowgenError(f"{key} is true or false, not {values[key]!r}.")
+        values[key] = checked(key, values[key], Flag)
     if not str(values["tracking"]["experiment"] or "").strip():
         raise KnowgenError("tracking.experiment needs a name.")

@@ -15,7 +15,13 @@ from knowgen.cli.studies.lines import configs_by_line, selected
 from knowgen.errors import KnowgenError
 from knowgen.learners.adapter.traits import takes_two_classes_only
 from knowgen.records import identity
-from knowgen.records.benchmark import NOT_APPLICABLE, NOT_INSTALLED, Entry, Results, Suite
+from knowgen.records.benchmark import (
+    NOT_APPLICABLE,
+    NOT_INSTALLED,
+    LearnerOnConcept,
+    Results,
+    Suite,
+)
 from knowgen.records.stored_run import CONFIG_TAG, StoredRun
 from knowgen.sweep.job import Job
 
@@ -79,9 +85,11 @@ class Benchmark:
         outcomes = defaultdict(list)
         for job in jobs:
             outcomes[self._pairs[job.number]].append(runs.get(job.tags[CONFIG_TAG]))
-        entries = {pair: Entry(absence=absence) for pair, absence in self._absences.items()}
+        entries = {
+            pair: LearnerOnConcept(absence=absence) for pair, absence in self._absences.items()
+        }
         for pair, tried in outcomes.items():
-            entries[pair] = Entry([run for run in tried if run], tried.count(None))
+            entries[pair] = LearnerOnConcept([run for run in tried if run], tried.count(None))
         concepts = [concept for concept in self._suite.concepts if concept.name in self._n_rules]
         suite = replace(self._suite, concepts=concepts)
         return Results(suite, entries, self._n_rules, self._added, self._departures)
@@ -110,7 +118,7 @@ class Benchmark:
             if domain.optimal is None:
                 raise KnowgenError(f"The concept “{pair[0]}” has no known rules, and so no %[R].")
             self._n_rules[pair[0]] = len(domain.optimal.best_action)
-        if first.values["n_train"] is None:
+        if first.values["n_train"] is None and first.choices["sampler"] == "file":
             raise KnowgenError(f"The concept “{pair[0]}” needs sizes, such as n_train=100,1000.")
         if len(domain.class_names) > 2 and takes_two_classes_only(
             components.build(first, "learner")

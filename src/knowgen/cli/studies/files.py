@@ -11,7 +11,7 @@ import yaml
 
 from knowgen.cli.config import catalogue
 from knowgen.errors import KnowgenError, did_you_mean
-from knowgen.records.benchmark import Concept, Suite
+from knowgen.records.benchmark import Suite, SuiteConcept
 from knowgen.report import check_sections
 
 _HEADINGS = ("title", "description")
@@ -75,7 +75,9 @@ def _suite(node: Any) -> Suite:
         raise KnowgenError("`concepts` is a list, with an entry for each concept.")
     for entry in node["concepts"]:
         _check_whole("a concept", entry, _CONCEPT_KEYS)
-    concepts = [Concept(*(str(entry[key]) for key in _CONCEPT_KEYS)) for entry in node["concepts"]]
+    concepts = [
+        SuiteConcept(*(str(entry[key]) for key in _CONCEPT_KEYS)) for entry in node["concepts"]
+    ]
     for names in (node["learners"], [concept.name for concept in concepts]):
         for name in (name for name, count in Counter(names).items() if count > 1):
             raise KnowgenError(f"{name} is listed twice.")
