@@ -1,23 +1,58 @@
-"""Pickles name the module of each class, so a moved module still imports by its old name."""
+"""Pickles name each class and its module, so those that have moved still go by their old names."""
 
 import sys
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from pkgutil import resolve_name
 from types import ModuleType
 
-_NEW_NAMES = {
+# A module that is gone, and the one that has its classes under the same names.
+_MOVED_MODULES = {
     "knowgen.result": "knowgen.run.result",
     "knowgen.samplers": "knowgen.sampling.samplers",
     "knowgen.rules.cubes": "knowgen.rules.covers.cubes",
     "knowgen.rules.optimal": "knowgen.rules.covers.optimal",
     "knowgen.rules.setcover": "knowgen.rules.covers.setcover",
+    "knowgen.scoring.rule_sets": "knowgen.scoring.score",
+}
+# By old module and old name, the class that takes its place. A module that is still there calls
+# `keep_old_names`.
+_RENAMED = {
+    "knowgen.domains.binary": {"BinaryDomain": "knowgen.domains.ruled:RuleDomain"},
+    "knowgen.domains.continuous": {"BoxDomain": "knowgen.domains.ruled:RuleDomain"},
+    "knowgen.domains.mixed": {"MixedDomain": "knowgen.domains.ruled:RuleDomain"},
+    "knowgen.scoring.recovery": {"Fault": "knowgen.scoring.missed_rule:MissedRule"},
+    "knowgen.settings": {"_NotGiven": "knowgen.moved:_Nothing"},
 }
 
 
+class _Nothing:
+    """Unpickles as None."""
+
+    def __new__(cls, *_: object) -> None:  # type: ignore[misc]
+        return None
+
+
+def keep_old_names(module_name: str) -> None:
+    """Let a module give the classes that have left it, when a pickle asks for them."""
+
+    def look_up(name: str) -> object:
+        if name not in _RENAMED[module_name]:
+            raise AttributeError(f"module {module_name!r} has no attribute {name!r}")
+        return resolve_name(_RENAMED[module_name][name])
+
+    vars(sys.modules[module_name])["__getattr__"] = look_up
+
+
 class MovedModules(MetaPathFinder, Loader):
+    """Python asks this finder last, and so only for modules that are gone."""
+
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name in _NEW_NAMES else None
+        return ModuleSpec(name, self) if name in _MOVED_MODULES or name in _RENAMED else None
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = import_module(_NEW_NAMES[module.__name__])
+        if module.__name__ in _RENAMED:
+            keep_old_names(module.__name__)
+        else:
+            sys.modules[module.__name__] = import_module(_MOVED_MODULES[module.__name__])

@@ -10,7 +10,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from knowgen.moved import keep_old_names
 from knowgen.validation import Chance, Count, Flag, Real, Seed, annotations_of, checked
+
+keep_old_names(__name__)
 
 
 class Stream(IntEnum):
