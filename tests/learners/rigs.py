@@ -1,4 +1,4 @@
-"""Data, monitors, and a way to put chosen rules into the kernels' population."""
+"""Data, and a way to put chosen rules into the kernels' population."""
 
 from dataclasses import fields
 
@@ -77,19 +77,6 @@ def everything(model):
 
 def words(x):
     return pack([[int(bit) for bit in x]])[0]
-
-
-class Watcher:
-    def __init__(self, steps, look=lambda step: False):
-        self.steps, self.look, self.seen = steps, look, []
-
-    def start(self, n_steps):
-        self.n_steps = n_steps
-        return self.steps
-
-    def checkpoint(self, step):
-        self.seen.append(step)
-        return self.look(step)
 
 
 class Rig:

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from knowgen import KnowgenError, PackedBits, PerceptronClassifier, UCSClassifier, XCSClassifier
 from knowgen.learners.parameters import _ALLOWED
-from tests.learners.rigs import Watcher, everything, held, multiplexer, problem
+from tests.learners.rigs import everything, held, multiplexer, problem
 
 ROOT = Path(__file__).parents[2]
 LEARNERS = {"xcs": XCSClassifier, "ucs": UCSClassifier, "perceptron": PerceptronClassifier}
@@ -153,11 +153,13 @@ def test_a_tie_goes_to_the_first_class():
 
 
 @rule_learners
-def test_a_monitor_can_end_the_training_and_compaction_still_follows(learner):
+def test_training_can_end_early_and_compaction_still_follows(learner):
     X, y = multiplexer(6, 1000)
-    watcher = Watcher([0, 10, 9000, 20_000], lambda step: step == 9000)
-    stopped = learner(compaction=True, random_state=0).fit(X, y, monitor=watcher)
-    assert (watcher.n_steps, watcher.seen, stopped.n_trials_) == (50_000, [0, 10, 9000], 9000)
+    stopped = learner(compaction=True, random_state=0)
+    training = stopped.start_fit(X, y)
+    assert [training.advance(step) for step in (0, 10, 9000)] == [0, 10, 9000]
+    training.finish()
+    assert (training.n_steps, stopped.n_trials_) == (50_000, 9000)
     short = learner(n_trials=9000, compaction=True, random_state=0).fit(X, y)
     assert everything(stopped) == everything(short)
 

@@ -12,7 +12,7 @@ from knowgen.learners.kernels import votes
 from knowgen.learners.kernels.population import NO_SLOT
 from knowgen.learners.ucs import UCSClassifier
 from knowgen.learners.xcs import XCSClassifier
-from tests.learners.rigs import Watcher, everything, held, matches, problem
+from tests.learners.rigs import everything, held, matches, problem
 
 pytestmark = [
     pytest.mark.parametrize("learner", [XCSClassifier, UCSClassifier]),
@@ -134,13 +134,17 @@ def test_offspring_match_the_input_under_niche_mutation_only(learner, kind):
     assert all_match == {"niche": True, "free": False}
 
 
-def test_chunks_pickles_and_monitors_change_nothing(learner, kind):
+def test_chunks_pickles_and_pauses_change_nothing(learner, kind):
     X, y = problem(kind)
     for seed in range(4):
         whole = random_model(learner, seed).fit(X, y)
 
         watched = clone(whole)
-        watched.fit(X, y, Watcher([1, 2, 301, 650], lambda _, m=watched: m.score(X, y) < 0))
+        training = watched.start_fit(X, y)
+        for step in (1, 2, 301, 650):
+            training.advance(step)
+            watched.score(X, y)
+        training.complete()
         assert everything(watched) == everything(whole)
 
         pieces = clone(whole).partial_fit(X, y)

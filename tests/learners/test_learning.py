@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from knowgen import UCSClassifier, XCSClassifier
-from tests.learners.rigs import Watcher, held, multiplexer, optimal_rules, problem
+from tests.learners.rigs import held, multiplexer, optimal_rules, problem
 
 SETTINGS = {
     6: {"population_size": 500, "p_dont_care": 0.33, "n_trials": 20_000},
@@ -24,9 +24,10 @@ def test_median_trials_to_the_optimal_population(n_bits, limit):
     optimal, trials = optimal_rules(n_bits), []
     for seed in range(15):
         model = XCSClassifier(random_state=seed, **SETTINGS[n_bits])
-        steps = range(0, model.n_trials, limit // 10)
-        watcher = Watcher(steps, lambda _, model=model: optimal <= held(model))
-        trials.append(model.fit(*multiplexer(n_bits, model.n_trials, seed), watcher).n_trials_)
+        training = model.start_fit(*multiplexer(n_bits, model.n_trials, seed))
+        while training.step < training.n_steps and not optimal <= held(model):
+            training.advance(training.step + limit // 10)
+        trials.append(training.step)
     assert np.median(trials) <= limit
 
 

@@ -8,7 +8,7 @@ from sklearn.metrics import log_loss
 
 from knowgen import KnowgenError, PerceptronClassifier
 from knowgen.learners.kernels.perceptron import descend
-from tests.learners.rigs import Watcher, problem
+from tests.learners.rigs import problem
 
 
 def two_classes():
@@ -67,18 +67,16 @@ def test_extreme_inputs(data):
         model.set_params(learning_rate=1e200).fit(X * 1e200, y)
 
 
-def test_a_monitor_sees_each_epochs_loss_and_changes_nothing():
+def test_a_pause_shows_each_epochs_loss_and_changes_nothing():
     X, y = two_classes()
     model = PerceptronClassifier(random_state=0)
-
-    def look(step):
+    training = model.start_fit(X, y)
+    for step, reached in [(7, 300), (301, 600), (900, 900)]:
+        assert training.advance(step) == reached
         expected = log_loss(y, model.predict_proba(X)), model.score(X, y)
         assert tuple(model.curve_metrics().values()) == pytest.approx(expected)
-        return step == 900
-
-    watcher = Watcher([7], look)
-    model.fit(X, y, monitor=watcher)
-    assert (watcher.n_steps, watcher.seen) == (1500, [300, 600, 900])
+    training.finish()
+    assert training.n_steps == 1500
     unwatched = PerceptronClassifier(n_epochs=3, random_state=0).fit(X, y)
     assert np.array_equal(model.coef_, unwatched.coef_)
     assert model.curve_metrics() == unwatched.curve_metrics()

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from knowgen.compiled import Kernel, short_chunks
 from knowgen.errors import KnowgenError
-from knowgen.learners.compaction import compact, prepare_compaction
+from knowgen.learners.compaction import compact
 from knowgen.learners.explanation import as_one_row, with_votes
 from knowgen.learners.forms import choose_form
 from knowgen.learners.idle import idle_in_classifier_system
@@ -26,11 +26,11 @@ from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.matching import Workspace
 from knowgen.learners.kernels.population import SPARE_SLOTS, Population
 from knowgen.learners.locking import locked
-from knowgen.learners.monitor import Monitor, stretches
 from knowgen.learners.operators import compile_operators, own_functions
 from knowgen.learners.parameters import check_parameters, generator_from
 from knowgen.learners.relevance import feature_weights
 from knowgen.learners.rulebase import RuleBase
+from knowgen.learners.training import Training
 from knowgen.learners.validation import (
     Matrix,
     checked_examples,
@@ -80,32 +80,33 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         return idle_in_classifier_system(self.get_params(), has_reals)
 
     @locked
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        monitor: Monitor | None = None,
-        classes: ArrayLike | None = None,
-    ) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Start afresh and run `n_trials` trials, reading the rows in order and wrapping round.
 
-        `classes` names every class, for a `y` that lacks some. `monitor` watches the training.
+        `classes` names every class, for a `y` that lacks some.
         """
+        self.start_fit(X, y, classes).complete()
+        return self
+
+    @locked
+    def start_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Training:
+        """Begin `fit`, and leave it to the caller to advance and finish. A step is a trial."""
         inputs, actions = self._take_examples(X, y, classes, afresh=True)
         run_trials = self._trainer(inputs, actions)
-        if monitor is not None:  # Load or compile the kernels before its clock starts.
-            run_trials(slice(0, 0))
-            self._base.scores(inputs[:1])
-            if self.compaction:
-                prepare_compaction(self._base, inputs)
-        for start, stop in stretches(int(self.n_trials), monitor):
+        run_trials(slice(0, 0))  # Load or compile the kernel before anyone times it.
+
+        def train(start: int, stop: int) -> int:
             for trials in short_chunks(start, stop):
                 run_trials(trials)
             rows = np.arange(stop, stop + min(_ROWS_FOR_SYSTEM_ERROR, len(inputs))) % len(inputs)
             self._next_examples = inputs[rows], actions[rows]
-        if self.compaction:
-            self._base = compact(self._base, inputs, actions, self._fallback)
-        return self
+            return stop
+
+        def finish() -> None:
+            if self.compaction:
+                self._base = compact(self._base, inputs, actions, self._fallback)
+
+        return Training(int(self.n_trials), train, finish)
 
     @locked
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:

@@ -14,8 +14,8 @@ from knowgen.compiled import short_chunks
 from knowgen.errors import KnowgenError
 from knowgen.learners.kernels.perceptron import descend
 from knowgen.learners.locking import locked
-from knowgen.learners.monitor import Monitor
 from knowgen.learners.parameters import check_parameters, generator_from
+from knowgen.learners.training import Training
 from knowgen.learners.validation import (
     Matrix,
     checked_examples,
@@ -65,14 +65,14 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         return {} if n_classes == 2 else {"threshold": "there are not exactly two classes"}
 
     @locked
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        monitor: Monitor | None = None,
-        classes: ArrayLike | None = None,
-    ) -> Self:
-        """`classes` names every class, for a `y` that lacks some. `monitor` sees each epoch."""
+    def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """`classes` names every class, for a `y` that lacks some."""
+        self.start_fit(X, y, classes).complete()
+        return self
+
+    @locked
+    def start_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Training:
+        """Begin `fit`, and leave it to the caller to advance, by whole epochs, and to finish."""
         self.check_params()
         inputs, labels = checked_examples(self, X, y, reset=True)
         self.classes_ = np.unique(labels if classes is None else classes)
@@ -83,24 +83,23 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.intercept_ = np.zeros(n_neurons)
         rng, order = generator_from(self.random_state), np.arange(len(inputs))
 
-        self._descend(inputs[:0], own_neuron[:0])  # Compile before the monitor's clock starts.
+        self._descend(inputs[:0], own_neuron[:0])  # Compile before anyone times it.
         self._metrics: dict[str, float] = {}
         self._examples = inputs, targets, own_neuron
-        try:
-            if monitor is not None:
-                monitor.start(int(self.n_epochs) * len(inputs))
-            for epoch in range(1, int(self.n_epochs) + 1):
-                if self.shuffle:
-                    rng.shuffle(order)
-                for chunk in short_chunks(0, len(order)):
-                    self._descend(inputs[order[chunk]], own_neuron[order[chunk]])
-                self._metrics = {}
-                if monitor is not None and monitor.checkpoint(epoch * len(inputs)):
-                    break
-            self.curve_metrics()
-        finally:
+
+        def train_epoch(step: int, _: int) -> int:
+            if self.shuffle:
+                rng.shuffle(order)
+            for chunk in short_chunks(0, len(order)):
+                self._descend(inputs[order[chunk]], own_neuron[order[chunk]])
+            self._metrics = {}
+            return step + len(inputs)
+
+        def finish() -> None:
+            self.curve_metrics()  # It needs the rows, which a trained model does not keep.
             del self._examples
-        return self
+
+        return Training(int(self.n_epochs) * len(inputs), train_epoch, finish)
 
     @locked
     def curve_metrics(self) -> dict[str, float]:

@@ -11,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier as Tree
 
 from knowgen import RIS, KnowgenError, Monks, Multiplexer, UCSClassifier, from_rules
-from knowgen.learners.adapter.columns import Columns
+from knowgen.learners.adapter import ColumnEncoding, wrap
 from knowgen.run import Settings, run
 
 FRUIT = from_rules(
@@ -27,15 +27,16 @@ ROWS = np.array([[0, 1, 1], [2, 2, 1], [2, 6, 0], [np.nan, np.nan, np.nan]])
 
 
 def test_one_hot_columns_are_those_of_pandas():
-    columns = Columns.for_training(KNeighborsClassifier(), FRUIT.schema, ROWS[:3])
+    columns = ColumnEncoding.for_training(wrap(KNeighborsClassifier()), FRUIT.schema, ROWS[:3])
     dummies = pd.get_dummies(FRUIT.schema.frame(ROWS[:3]))[list(columns.seen.names)]
     np.testing.assert_array_equal(columns.encode(ROWS[:3]), dummies.astype(float))
 
 
 def test_missing_cells_are_filled_from_the_training_rows_only_for_who_needs_it():
-    filled = Columns.for_training(KNeighborsClassifier(), FRUIT.schema, ROWS)
+    filled = ColumnEncoding.for_training(wrap(KNeighborsClassifier()), FRUIT.schema, ROWS)
     assert filled.encode(ROWS[3:]).tolist() == [[0, 0, 1, 0, 3, 1]]
-    assert np.isnan(Columns.for_training(Tree(), FRUIT.schema, ROWS).encode(ROWS[3:])).all()
+    unfilled = ColumnEncoding.for_training(wrap(Tree()), FRUIT.schema, ROWS)
+    assert np.isnan(unfilled.encode(ROWS[3:])).all()
 
 
 def test_a_trees_rules_come_back_as_sets_of_values():

@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier
+from sklearn.ensemble import BaggingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
@@ -128,11 +128,6 @@ def test_a_checkpoint_that_cannot_predict_costs_only_that_point(caplog):
     steps = [step for step, _ in result.curves["test_accuracy"]]
     assert (steps[0], steps[-1]) == (40, 640)  # the first 32 inputs all start with 0
     assert caplog.text.count("could not predict when partly trained") == 1
-
-
-def test_gradient_boosting_is_not_handed_our_monitor():
-    result = run(MUX, RIS(), GradientBoostingClassifier(n_estimators=10))
-    assert result.metrics["exact_accuracy"] == 1
 
 
 def test_scikit_learns_refusal_of_the_data_is_a_plain_message():

@@ -1,11 +1,11 @@
-"""A model, whatever its kind, in terms of a schema's rows and of class indices."""
+"""Any model, in terms of a schema's rows and of class indices."""
 
 from __future__ import annotations
 
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Timer
@@ -15,13 +15,18 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
 
 from knowgen.bits import Inputs
-from knowgen.errors import KnowgenError, first_few, shortened
-from knowgen.learners.adapter import reading, training, traits
-from knowgen.learners.adapter.answers import class_indices, index_labels, label_text
-from knowgen.learners.adapter.columns import Columns
-from knowgen.learners.monitor import Monitor
+from knowgen.errors import KnowgenError, shortened
+from knowgen.formats.populations import rules_from_strings
+from knowgen.learners.adapter import checks
+from knowgen.learners.adapter.answers import class_indices, index_labels, labels_of
+from knowgen.learners.adapter.columns import ColumnEncoding
+from knowgen.learners.adapter.libraries import wrap
+from knowgen.learners.adapter.scaling import Standardiser, ranges_differ
+from knowgen.learners.adapter.wrapper import Wrapper
+from knowgen.learners.training import Training
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 
@@ -34,79 +39,187 @@ _MAX_CELLS_PER_BATCH = 1 << 22
 # A batch that fits the processor's cache is the quickest, if it has rows enough to be worth a call.
 _CACHED_CELLS, _ROWS_WORTH_A_CALL = 1 << 19, 4096
 _ROWS_TO_INSPECT = 1000
-# Their errors are written for users. One in a user's own code keeps its traceback.
-_LIBRARIES = ("sklearn", "wittgenstein", "imodels", "pystreed", "xcsf")
-_RIPPERS = ("wittgenstein.RIPPER", "wittgenstein.IREP")
 
 
 @dataclass(eq=False)
 class Adapter:
+    """Trains a model, asks it and reads its rules. It encodes the rows, and checks the answers."""
+
+    #: After `start`, a Pipeline that begins with a `Standardiser` if the learner needed one.
     model: Any
-    columns: Columns
+    columns: ColumnEncoding
     class_names: Sequence[str]
     #: What the model answers for each class. None is the class's index, as in every run.
     labels: Sequence[str] | None = None
     #: For a learner that takes its randomness from numpy's global generator.
     global_seed: int = 0
+    #: Whether the rows come from a data file, whose columns may be in any units.
+    from_file: bool = False
     _has_rules: bool = True
     _n_answered: int = 0
 
     @classmethod
     def untrained(
-        cls, learner: Any, schema: Schema, class_names: Sequence[str], seeds: np.random.SeedSequence
+        cls,
+        learner: Any,
+        schema: Schema,
+        class_names: Sequence[str],
+        seeds: np.random.SeedSequence,
+        *,
+        from_file: bool = False,
     ) -> Adapter:
-        """A seeded copy of the learner, ready for `fit`."""
-        model, seed = training.seeded_clone(learner, seeds), int(seeds.generate_state(1)[0])
-        return cls(model, Columns(schema), class_names, global_seed=seed)
+        """A seeded copy of the learner, ready for `start` or `fit`."""
+        checks.check_is_classifier(learner)
+        model, seed = checks.seeded_clone(learner, seeds), int(seeds.generate_state(1)[0])
+        columns = ColumnEncoding.for_model(wrap(model), schema)
+        return cls(model, columns, class_names, global_seed=seed, from_file=from_file)
 
     @classmethod
     def trained(cls, model: Any, schema: Schema, class_names: Sequence[str], X: Inputs) -> Adapter:
         """A model that was trained elsewhere. Its answers to `X` may show how it writes classes."""
-        adapter = cls(model, Columns.of_fitted(model, schema), class_names)
-        rows = adapter.columns.encode(X)
-        if adapter._is_ripper:
-            known = [adapter._last.pos_class]
-        elif hasattr(model, "classes_"):
-            known = model.classes_
+        wrapper = wrap(model)
+        columns, names = getattr(model, "_knowgen_encoding", (None, None))
+        if columns is not None and (columns.schema, names) == (schema, tuple(class_names)):
+            adapter = cls(model, columns, class_names)
         else:
-            try:
-                known = model.predict(rows)
-            except NotFittedError:
-                raise KnowgenError(f"{adapter.name} is not fitted. Call its fit first.") from None
-        adapter.labels = _labels(np.ravel(known).tolist(), class_names, adapter.name)
-        adapter._has_rules = reading.leaves_columns_alone(model, rows)
+            adapter = cls(model, ColumnEncoding.of_fitted(wrapper, schema), class_names)
+            adapter.labels = labels_of(adapter._known_answers(X), class_names, adapter.name)
+        adapter._has_rules = wrapper.keeps_columns(adapter.columns.encode(X))
         return adapter
+
+    @classmethod
+    def restored(
+        cls, model: Any, schema: Schema, class_names: Sequence[str], columns: ColumnEncoding | None
+    ) -> Adapter:
+        """A run's trained model. A result that release 1 pickled has no `columns`."""
+        plain = ColumnEncoding(schema, packed=wrap(model).takes_packed_bits)
+        return cls(model, columns or plain, class_names)
+
+    def with_params(self, params: dict[str, Any]) -> Adapter:
+        """An untrained copy, with other values for some of the learner's parameters."""
+        return replace(self, model=clone(self._learner.model).set_params(**params))
+
+    # Facts about the learner
 
     @property
     def name(self) -> str:
-        return str(getattr(self.model, "__name__", type(self.model).__name__))
+        model = self._learner.model
+        return str(getattr(model, "__name__", type(model).__name__))
 
-    def with_params(self, params: dict[str, Any]) -> Adapter:
-        return replace(self, model=clone(self.model).set_params(**params))
+    @property
+    def classifier_name(self) -> str:
+        """The name of a Pipeline's last step, or else of the model."""
+        return type(self._learner.classifier).__name__
 
-    def fit(self, X: Inputs, y: NDArray[Any], monitor: Monitor | None = None) -> None:
-        self.columns = Columns.for_training(self.model, self.columns.schema, X)
-        rows = self.columns.encode(X)
-        with self._plain_refusals(len(y)), training.global_seed(self.model, self.global_seed):
-            training.train(self.model, rows, y, len(self.class_names), monitor)
-        self._has_rules &= reading.offers_rules(self.model) and reading.leaves_columns_alone(
-            self.model, rows[:_ROWS_TO_INSPECT]
-        )
+    @property
+    def offers_rules(self) -> bool:
+        return self._learner.offers_rules
+
+    @property
+    def rules_are_exact(self) -> bool:
+        """Whether the rules are known to give the model's very predictions."""
+        return self._learner.rules_are_exact
+
+    @property
+    def is_online(self) -> bool:
+        """Whether it can be scored while it learns, unless `Training.is_online` says otherwise."""
+        return self._learner.is_online
+
+    @property
+    def has_epochs(self) -> bool:
+        return self._learner.has_epochs
+
+    @property
+    def predicts_when_partly_trained(self) -> bool:
+        """Only knowgen's own learners promise to."""
+        return type(self._learner.model).__module__.startswith("knowgen.")
+
+    @property
+    def two_classes_only(self) -> bool:
+        return self._learner.two_classes_only
+
+    @property
+    def takes_packed_bits(self) -> bool:
+        return self._learner.takes_packed_bits
+
+    @property
+    def can_be_pickled(self) -> bool:
+        return self._learner.can_be_pickled
+
+    @property
+    def row_bytes(self) -> int:
+        """The size of one row as the learner gets it, unless that is as packed bits."""
+        return 8 * self.columns.cells_per_row
+
+    def check_parameters(self, X: Inputs, y: NDArray[Any]) -> int | None:
+        """Refuse the parameters that training would refuse on rows like these few.
+
+        Returns the steps of training on those rows, if the learner can tell without training.
+        """
+        with checks.plain_parameter_errors():
+            checks.check_parameters(self._learner.model)
+            if not hasattr(self._learner.model, "start_fit"):
+                return None
+            with checks.without_notices():
+                return self.with_params({}).start(X, y).n_steps
+
+    def check_enough_rows(self, n_rows: int) -> None:
+        checks.check_enough_rows(self._learner.model, n_rows)
+
+    # Training
+
+    def start(self, X: Inputs, y: NDArray[Any]) -> Training:
+        """Begin to train a fresh copy of the learner, which becomes `model`."""
+        learner = self._learner = wrap(clone(self._learner.model))
+        self.model, schema = learner.model, self.columns.schema
+        self.columns = ColumnEncoding.for_training(learner, schema, X)
+        guarded = self._plain_training_errors(len(y))
+        with self._plain_training_errors(len(y)):
+            rows = self.columns.encode(X)
+            reals = [at for at, column in enumerate(self.columns.seen) if column.is_real]
+            if learner.needs_scaling and reals and (self.from_file or ranges_differ(schema, X)):
+                self.model = make_pipeline(scaler := Standardiser(reals), learner.model)
+                rows = scaler.fit_transform(rows)
+            training = learner.start(rows, y, np.arange(len(self.class_names)), self.global_seed)
+        self._has_rules = learner.offers_rules
+        # So that `trained` need not guess the columns and labels of a run's own model.
+        with suppress(AttributeError):  # a compiled class may take no new attribute
+            self.model._knowgen_encoding = self.columns, tuple(self.class_names)
+
+        def finish() -> None:
+            training.finish()
+            self._has_rules = self._has_rules and learner.keeps_columns(rows[:_ROWS_TO_INSPECT])
+
+        return replace(training, train=guarded(training.train), finish=guarded(finish))
+
+    def fit(self, X: Inputs, y: NDArray[Any], monitor: Any = None) -> None:
+        training = self.start(X, y)
+        if monitor is None:
+            return training.complete()
+        steps = monitor.start(training.n_steps)
+        for step in steps if training.is_online else ():
+            if step > training.step and monitor.checkpoint(training.advance(step)):
+                return training.finish()
+        return training.complete()
+
+    def curve_metrics(self) -> dict[str, float]:
+        """What the model itself reports of its training."""
+        metrics = self._learner.curve_metrics()
+        return {name: float(value) for name, value in metrics.items() if math.isfinite(value)}
+
+    # Predictions and rules
 
     def predict(self, X: Inputs) -> NDArray[np.int64]:
         """The index of each row's class. Anything but one known class a row is refused."""
-        parts = []
+        parts, model = [], wrap(self.model)
         for rows in self._batches(X):
-            parts.append(self._indices(self._ask(rows), len(rows), f"{self.name}.predict"))
-            self._n_answered += len(rows)
+            parts.append(self._indices(model.predict(rows), rows.shape[0], f"{self.name}.predict"))
+            self._n_answered += rows.shape[0]
         return np.concatenate(parts) if parts else np.empty(0, dtype=np.int64)
 
     def predict_proba(self, X: Inputs) -> NDArray[np.float64] | None:
         """A column for each class; None if the model gives no probabilities."""
-        # RIPPER's take time that grows with the square of the rows, and STreeD's fail on a
-        # training set that lacks a class.
-        unusable = self._is_ripper or traits.is_a(self._last, "pystreed.STreeDClassifier")
-        if unusable or not hasattr(self.model, "predict_proba"):
+        if not self._learner.has_probabilities:
             return None
         known = np.concatenate([self.model.predict_proba(rows) for rows in self._batches(X)])
         classes = getattr(self.model, "classes_", range(known.shape[1]))
@@ -118,31 +231,28 @@ class Adapter:
         """The model's rules over the schema's attributes, with class indices for actions."""
         if not self._has_rules:
             return None
-        source = f"{type(self._last).__name__}.get_rules()"
-        found = reading.offered(self._last)
+        source = f"{self.classifier_name}.get_rules()"
+        found = self._learner.get_rules()
+        if found is None:
+            found = self._learner.read_rules(self.columns.seen)
+        if found is None:
+            self._has_rules = False
+            if hasattr(self._learner.classifier, "get_rules"):
+                logger.warning(
+                    f"{source} gives neither knowgen.Rules nor strings such as 01#0##:0, so the "
+                    "model is scored by its predictions alone, without %[O] and %[B]."
+                )
+            return None
         if isinstance(found, list):
-            labels = self.labels or index_labels(len(self.class_names))
-            rules = reading.parsed(found, self.columns.seen, labels, self.class_names, source)
-        elif found is not None or (found := self._rules_inside(source)) is not None:
+            rules = self._parsed(found, source)
+        else:
             rules = replace(found, action=self._indices(found.action, len(found), source))
             if found.fallback is not None:
                 rules = replace(rules, fallback=int(self._indices([found.fallback], 1, source)[0]))
-        else:
-            return None
         try:
             return replace(self.columns.decode(rules), class_names=tuple(self.class_names))
         except KnowgenError as error:
             raise KnowgenError(f"{source} does not fit the attributes. {error}") from None
-
-    def curve_metrics(self) -> dict[str, float]:
-        """What the model itself reports of its training."""
-        if hasattr(self.model, "curve_metrics"):
-            metrics = self.model.curve_metrics()
-        elif hasattr(self.model, "loss_curve_"):  # scikit-learn's neural networks
-            metrics = {"train_loss": self.model.loss_curve_[-1]}
-        else:
-            return {}
-        return {name: float(value) for name, value in metrics.items() if math.isfinite(value)}
 
     @contextmanager
     def watched(self, most_rows: int, remedy: str) -> Iterator[None]:
@@ -165,44 +275,58 @@ class Adapter:
             timer.join()
 
     @cached_property
-    def _last(self) -> Any:
-        return traits.steps_of(self.model)[-1]
+    def _learner(self) -> Wrapper:
+        """The model without the `Standardiser` that `start` may have put before it."""
+        wrapper = wrap(self.model)
+        is_standardised = isinstance(wrapper.steps[0], Standardiser)
+        return wrap(wrapper.classifier) if is_standardised else wrapper
 
-    @cached_property
-    def _is_ripper(self) -> bool:
-        return traits.is_a(self._last, *_RIPPERS)
+    def __getstate__(self) -> dict[str, Any]:
+        """Wrappers stay out of pickles, so that they are free to change."""
+        return {name: value for name, value in vars(self).items() if name != "_learner"}
+
+    def _known_answers(self, X: Inputs) -> list[Any]:
+        if (positive := self._learner.positive_label) is not None:
+            known = [positive]
+        elif hasattr(self.model, "classes_"):
+            known = self.model.classes_
+        else:
+            try:
+                known = self.model.predict(self.columns.encode(X))
+            except NotFittedError:
+                raise KnowgenError(f"{self.name} is not fitted. Call its fit first.") from None
+        return list(np.ravel(known).tolist())
 
     def _batches(self, X: Inputs) -> Iterator[Any]:
-        width = max(8 if self.columns.packed else len(self.columns.seen), len(self.class_names))
+        width = max(8 if self.columns.packed else self.columns.cells_per_row, len(self.class_names))
         n_rows = max(1, _MAX_CELLS_PER_BATCH // width)
         if not self.columns.packed:  # a model that takes packed bits builds an index on each call
             n_rows = min(n_rows, max(_ROWS_WORTH_A_CALL, _CACHED_CELLS // width))
         for start in range(0, len(X), n_rows):
             yield self.columns.encode(X[start : start + n_rows])
 
-    def _ask(self, rows: Any) -> Any:
-        if self._is_ripper:  # it has no tags, without which a Pipeline fails
-            return self._last.predict(reading.transformed(self.model, rows))
-        return self.model.predict(rows)
+    def _indices(self, answers: Any, n_rows: int, source: str) -> NDArray[np.int64]:
+        if (label := self._learner.positive_label) is not None:
+            [positive] = class_indices([label], 1, 2, self.labels, source)
+            return np.asarray(np.where(answers, positive, 1 - positive))
+        return class_indices(answers, n_rows, len(self.class_names), self.labels, source)
 
-    def _indices(self, labels: Any, n_rows: int, source: str) -> NDArray[np.int64]:
-        if self._is_ripper:  # it answers whether the class is the positive one
-            [positive] = class_indices([self._last.pos_class], 1, 2, self.labels, source)
-            return np.asarray(np.where(labels, positive, 1 - positive))
-        return class_indices(labels, n_rows, len(self.class_names), self.labels, source)
+    def _parsed(self, strings: list[str], source: str) -> Rules:
+        """Classes are written as the model learned them, or failing that by name."""
+        columns, labels = self.columns.seen, self.labels or index_labels(len(self.class_names))
 
-    def _rules_inside(self, source: str) -> Rules | None:
-        rules = reading.rules_inside(self._last, self.columns.seen)
-        if rules is None and hasattr(self._last, "get_rules"):
-            logger.warning(
-                f"{source} gives neither knowgen.Rules nor strings such as 01#0##:0, so the model "
-                "is scored by its predictions alone, without %[O] and %[B]."
-            )
-        self._has_rules = rules is not None
-        return rules
+        def parse(classes: Sequence[str]) -> Rules:
+            return rules_from_strings(strings, len(columns), classes, source, schema=columns)
+
+        try:
+            return parse(labels)
+        except KnowgenError:
+            with suppress(KnowgenError):
+                return parse(self.class_names)
+            raise
 
     @contextmanager
-    def _plain_refusals(self, n_rows: int) -> Iterator[None]:
+    def _plain_training_errors(self, n_rows: int) -> Iterator[None]:
         try:
             yield
         except KnowgenError:
@@ -213,24 +337,7 @@ class Adapter:
                 f"columns and {len(self.class_names):,} classes. Lower n_train. ({error})"
             ) from None
         except (ValueError, TypeError) as error:
-            if traits.package_of(type(self.model)) not in _LIBRARIES:
+            if not self._learner.is_from_known_library:
                 raise
             message = shortened(str(error), 600)
             raise KnowgenError(f"{self.name} cannot be trained: {message}") from error
-
-
-def _labels(known: list[Any], class_names: Sequence[str], source: str) -> Sequence[str] | None:
-    """The class names if the model answers in those, and None if it answers in indices."""
-    indices = index_labels(len(class_names))
-    are_names = all(str(each) in class_names or label_text(each) in class_names for each in known)
-    are_indices = all(label_text(each) in indices for each in known)
-    if not are_indices and (are_names or isinstance(known[0], str)):
-        return class_names
-    if are_names and all(isinstance(each, str | bool) for each in known):
-        return class_names
-    if are_names and any(class_names[int(each)] != label_text(each) for each in known):
-        logger.warning(
-            f"The answers of {source} are read as class indices, from 0, although they could be "
-            f"the class names {first_few(class_names)}. If they are names, return them as strings."
-        )
-    return None

@@ -22,6 +22,23 @@ def label_text(label: Any) -> str:
     return str(int(label)) if is_whole else str(label)
 
 
+def labels_of(known: list[Any], class_names: Sequence[str], source: str) -> Sequence[str] | None:
+    """The class names if the `known` answers of a model are names, and None if they are indices."""
+    indices = index_labels(len(class_names))
+    are_names = all(str(each) in class_names or label_text(each) in class_names for each in known)
+    are_indices = all(label_text(each) in indices for each in known)
+    if not are_indices and (are_names or isinstance(known[0], str)):
+        return class_names
+    if are_names and all(isinstance(each, str | bool) for each in known):
+        return class_names
+    if are_names and any(class_names[int(each)] != label_text(each) for each in known):
+        raise KnowgenError(
+            f"The answers of {source} could be class indices, from 0, or the class names "
+            f"{first_few(class_names)}. Make it answer with the names, as strings."
+        )
+    return None
+
+
 def class_indices(
     predictions: Any, n_rows: int, n_classes: int, labels: Sequence[str] | None, source: str
 ) -> NDArray[np.int64]:

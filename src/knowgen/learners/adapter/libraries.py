@@ -1,16 +1,22 @@
-"""The rules inside the models of wittgenstein, imodels and pystreed, as boxes over their columns.
+"""A wrapper for each library whose models need more than scikit-learn's conventions.
 
-Actions are the labels that the model's `predict` gives.
+To support another library, add a subclass of `Wrapper` here, and list its models' import paths.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import clone
 
+from knowgen.errors import KnowgenError
+from knowgen.learners.adapter.trees import tree_rules
+from knowgen.learners.adapter.wrapper import Wrapper
 from knowgen.rules.conditions import Boxes
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
@@ -20,55 +26,189 @@ _Test: TypeAlias = tuple[int, float, float]
 _Rule: TypeAlias = tuple[Sequence[_Test], Any]
 
 
-def ripper_rules(model: Any, columns: Schema) -> Rules:
-    """Unordered rules for the positive class, which it calls True."""
-    bins = getattr(model.bin_transformer_, "bins_", None) or {}
-
-    def test(feature: int | str, value: Any) -> _Test:
-        column = _position(feature, columns)
-        if feature in bins:
-            return column, *_bin_ends(value)
-        is_nominal = columns[column].kind == "nominal"
-        cell = columns[column].index(str(value)) if is_nominal else float(value)
-        return column, cell, cell
-
-    rules = [([test(c.feature, c.val) for c in rule.conds], True) for rule in model.ruleset_.rules]
-    return _boxes(rules, len(columns), fallback=False)
+def wrap(model: Any) -> Wrapper:
+    """The wrapper that suits a classifier or a Pipeline. Of several, the last defined wins."""
+    return next((kind for kind in reversed(Wrapper.kinds) if kind.suits(model)), Wrapper)(model)
 
 
-def greedy_list_rules(model: Any, columns: Schema) -> Rules:
-    """An ordered list of single conditions. Each entry holds the share of the second class."""
+class ClassifierSystem(Wrapper):
+    """XCS and UCS."""
 
-    def test(entry: dict[str, Any]) -> _Test:
-        column, cutoff = int(entry["index_col"]), float(entry["cutoff"])
-        if entry["flip"]:
-            return column, -math.inf, math.nextafter(cutoff, -math.inf)
-        return column, cutoff, math.inf
-
-    *entries, last = model.rules_
-    rules = [([test(entry)], model.classes_[int(entry["val_right"] > 0.5)]) for entry in entries]
-    return _boxes(rules, len(columns), model.classes_[int(last["val"] > 0.5)], ordered=True)
+    paths = ("knowgen.learners.xcs.XCSClassifier", "knowgen.learners.ucs.UCSClassifier")
+    reads_rules = True
+    has_epochs = False
 
 
-def optimal_tree_rules(model: Any, columns: Schema) -> Rules | None:
-    """None where the model has merged or picked columns of its own."""
-    binarizer = model.binarizer_
-    if binarizer.categorical_columns or binarizer.binary_feature_limiter is not None:
-        return None
-    # The tests of a node's left and right child, for each of the model's binary features.
-    sides = [_sides(_position(feature, columns), 0.5) for feature in binarizer.binary_columns]
-    for rank, feature in enumerate(binarizer.continuous_columns):
-        thresholds = binarizer.continuous_binarizer.thresholds_[rank]
-        sides += [_sides(_position(feature, columns), float(at))[::-1] for at in thresholds]
+class ScaleSensitive(Wrapper):
+    """Models that measure distances or descend a gradient."""
 
-    def leaves(node: Any, path: Sequence[_Test]) -> Iterator[_Rule]:
-        if node.is_leaf_node():
-            yield path, node.label
-        else:
-            yield from leaves(node.left_child, [*path, sides[node.feature][0]])
-            yield from leaves(node.right_child, [*path, sides[node.feature][1]])
+    paths = (
+        "knowgen.learners.perceptron.PerceptronClassifier",
+        "sklearn.linear_model.LogisticRegression",
+        "sklearn.neighbors.KNeighborsClassifier",
+        "sklearn.neural_network.MLPClassifier",
+    )
 
-    return _boxes(list(leaves(model.get_tree(), [])), len(columns), fallback=None)
+    @property
+    def needs_scaling(self) -> bool:
+        return type(self.model) in self.classes()  # A Pipeline or a subclass does its own.
+
+
+class DecisionTree(Wrapper):
+    """scikit-learn's decision tree."""
+
+    paths = ("sklearn.tree.DecisionTreeClassifier",)
+    reads_rules = True
+
+    def read_rules(self, columns: Schema) -> Rules:
+        return tree_rules(self.classifier)
+
+
+class Ripper(Wrapper):
+    """wittgenstein's RIPPER and IREP, which answer whether a row is of their positive class."""
+
+    paths = ("wittgenstein.RIPPER", "wittgenstein.IREP")
+    reads_rules = True
+    two_classes_only = True
+    has_probabilities = False  # Theirs take time that grows with the square of the rows.
+
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
+        """Learn rules for the rarer class, as RIPPER is defined. An absent class gets none."""
+        n_first, n_second = np.bincount(y, minlength=2)
+        for step in self.steps[:-1]:
+            X = step.fit_transform(X, y)
+        self.classifier.fit(X, y, pos_class=0 if n_first < n_second else 1)
+
+    def predict(self, X: Any) -> Any:
+        return self.classifier.predict(self.transform(X))  # A Pipeline would ask for its tags.
+
+    @property
+    def positive_label(self) -> Any:
+        return self.classifier.pos_class
+
+    def read_rules(self, columns: Schema) -> Rules:
+        """Unordered rules for the positive class."""
+        bins = getattr(self.classifier.bin_transformer_, "bins_", None) or {}
+
+        def test(feature: int | str, value: Any) -> _Test:
+            column = _position(feature, columns)
+            if feature in bins:
+                return column, *_bin_ends(value)
+            is_nominal = columns[column].kind == "nominal"
+            cell = columns[column].index(str(value)) if is_nominal else float(value)
+            return column, cell, cell
+
+        learned = self.classifier.ruleset_.rules
+        rules = [([test(c.feature, c.val) for c in rule.conds], True) for rule in learned]
+        return _boxes(rules, len(columns), fallback=False)
+
+
+class Imodels(Wrapper):
+    """The models of imodels, whose `get_rules` is a table of their own."""
+
+    paths = ("imodels",)
+    _TWO_CLASSES_ONLY = (
+        "BayesianRuleListClassifier",
+        "FastRiskScoreClassifier",
+        "GreedyRuleListClassifier",
+        "RuleFitClassifier",
+        "SkopeRulesClassifier",
+        "SlipperClassifier",
+        "FastFrugalTreeClassifier",
+        "TreeGAMClassifier",
+    )
+
+    @property
+    def two_classes_only(self) -> bool:
+        """Their tags do not say so."""
+        names = (kind.__name__ for kind in type(self.classifier).__mro__)
+        return any(name in self._TWO_CLASSES_ONLY for name in names) or super().two_classes_only
+
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
+        """Some have no `random_state`, and break ties by numpy's global generator."""
+        usual = np.random.get_state()  # noqa: NPY002
+        np.random.seed(seed)  # noqa: NPY002
+        try:
+            super().fit(X, y, classes, seed)
+        finally:
+            np.random.set_state(usual)  # noqa: NPY002
+
+    def get_rules(self) -> Rules | list[str] | None:
+        get_rules = getattr(self.classifier, "get_rules", None)
+        is_the_table = getattr(get_rules, "__module__", "").startswith("imodels.")
+        return None if is_the_table else super().get_rules()
+
+
+class GreedyRuleList(Imodels):
+    """imodels' ordered list of single conditions."""
+
+    paths = ("imodels.GreedyRuleListClassifier",)
+    reads_rules = True
+
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
+        """Its rules pick out the second class, so try each class there, and keep the better list."""
+        swapped = Imodels(clone(self.model))
+        if isinstance(weights := self.classifier.class_weight, dict):
+            swapped.classifier.class_weight = {1 - at: weight for at, weight in weights.items()}
+        super().fit(X, y, classes, seed)
+        swapped.fit(X, 1 - y, classes, seed)
+        swapped.classifier.classes_ = 1 - swapped.classifier.classes_
+        swapped.classifier.class_weight = weights
+        if np.sum(swapped.predict(X) == y) > np.sum(self.predict(X) == y):
+            vars(self.model).update(vars(swapped.model))
+
+    def read_rules(self, columns: Schema) -> Rules:
+        """Each entry of the list holds the share of the second of `classes_`."""
+
+        def test(entry: dict[str, Any]) -> _Test:
+            column, cutoff = int(entry["index_col"]), float(entry["cutoff"])
+            if entry["flip"]:
+                return column, -math.inf, math.nextafter(cutoff, -math.inf)
+            return column, cutoff, math.inf
+
+        classes, (*entries, last) = self.classifier.classes_, self.classifier.rules_
+        rules = [([test(entry)], classes[int(entry["val_right"] > 0.5)]) for entry in entries]
+        return replace(_boxes(rules, len(columns), classes[int(last["val"] > 0.5)]), ordered=True)
+
+
+class OptimalTree(Wrapper):
+    """pystreed's most accurate tree of a given depth."""
+
+    paths = ("pystreed.STreeDClassifier",)
+    reads_rules = True
+    has_probabilities = False  # Its own fail on a training set that lacks a class.
+    can_be_pickled = False
+
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
+        super().fit(X, y, classes, seed)
+        tree = self.classifier
+        if not (tree.is_fitted() and tree.fit_result.is_optimal()):
+            raise KnowgenError(
+                f"{type(tree).__name__} stopped short of the optimal tree, with learner.time_limit="
+                f"{tree.time_limit:g} seconds. Raise that, or lower learner.max_depth or n_train."
+            )
+
+    def read_rules(self, columns: Schema) -> Rules | None:
+        """A rule for each leaf; None where the model has merged or picked columns of its own."""
+        binarizer = self.classifier.binarizer_
+        if binarizer.categorical_columns or binarizer.binary_feature_limiter is not None:
+            return None
+        # The tests of a node's left and right child, for each of the model's binary features.
+        # A column that held only 0 and 1 in training is cut to a whole number, so 0.9 goes left.
+        below_one = math.nextafter(1, 0)
+        sides = [_sides(_position(each, columns), below_one) for each in binarizer.binary_columns]
+        for rank, feature in enumerate(binarizer.continuous_columns):
+            thresholds = binarizer.continuous_binarizer.thresholds_[rank]
+            sides += [_sides(_position(feature, columns), float(at))[::-1] for at in thresholds]
+
+        def leaves(node: Any, path: Sequence[_Test]) -> Iterator[_Rule]:
+            if node.is_leaf_node():
+                yield path, node.label
+            else:
+                yield from leaves(node.left_child, [*path, sides[node.feature][0]])
+                yield from leaves(node.right_child, [*path, sides[node.feature][1]])
+
+        return _boxes(list(leaves(self.classifier.get_tree(), [])), len(columns), fallback=None)
 
 
 def _position(feature: int | str, columns: Schema) -> int:
@@ -86,7 +226,7 @@ def _bin_ends(name: str) -> tuple[float, float]:
     return (low if low == -math.inf else math.nextafter(low, math.inf)), high
 
 
-def _boxes(rules: Sequence[_Rule], n_columns: int, fallback: Any, ordered: bool = False) -> Rules:
+def _boxes(rules: Sequence[_Rule], n_columns: int, fallback: Any) -> Rules:
     # A table of rules needs a row, so a default that stands alone becomes a rule.
     rules = rules or [([], fallback)]
     upper = np.full((len(rules), n_columns), np.inf)
@@ -96,4 +236,4 @@ def _boxes(rules: Sequence[_Rule], n_columns: int, fallback: Any, ordered: bool 
             lower[row, column] = max(lower[row, column], low)
             upper[row, column] = min(upper[row, column], high)
     actions = np.array([action for _, action in rules])
-    return Rules(Boxes(lower, upper), actions, fallback=fallback, ordered=ordered)
+    return Rules(Boxes(lower, upper), actions, fallback=fallback)

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
 from knowgen.errors import KnowgenError, first_few
-from knowgen.learners.adapter import traits
 from knowgen.learners.adapter.adapter import Adapter
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
@@ -21,7 +20,10 @@ from knowgen.rules.voting import vote
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
-    """It can be pickled, and holds no data but what the model itself keeps."""
+    """A trained model that takes attributes and gives class names.
+
+    It can be pickled, and holds no data but what the model itself keeps.
+    """
 
     schema: Schema
     class_names: tuple[str, ...]
@@ -34,9 +36,8 @@ class Predictor:
 
     @classmethod
     def of_model(cls, adapter: Adapter) -> Predictor:
-        schema, last = adapter.columns.schema, traits.steps_of(adapter.model)[-1]
-        # STreeD cannot be pickled, and its leaves say all that it would.
-        if traits.is_a(last, "pystreed.STreeDClassifier") and (rules := adapter.rules()):
+        schema = adapter.columns.schema
+        if not adapter.can_be_pickled and (rules := adapter.rules()):
             leaves = cls.of_rules(rules, schema, adapter.class_names)._classify
             filled = partial(_on_filled_rows, leaves, adapter.columns.fill)
             return cls(schema, tuple(adapter.class_names), filled)
