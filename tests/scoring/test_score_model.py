@@ -46,7 +46,7 @@ def test_a_model_trained_on_dummies_gets_dummies():
         (Tree, "takes a fitted model"),
         (Tree(), "is not fitted"),
         (Tree().fit([[0, 0, 0], [1, 1, 1]], [0, 1]), "trained on 3 columns"),
-        (Tree().fit(pd.DataFrame({"x1": [0, 1], "x0": [0, 1]}), [0, 1]), "same, in that order"),
+        (Tree().fit(pd.DataFrame({"x1": [0, 1], "x2": [0, 1]}), [0, 1]), "the columns x2"),
         (lambda X: ["maybe"] * len(X), "'maybe', and the classes are no, yes"),
         (lambda X: [], "one class for each row"),
     ],

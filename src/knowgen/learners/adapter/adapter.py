@@ -78,8 +78,8 @@ class Adapter:
     def trained(cls, model: Any, schema: Schema, class_names: Sequence[str], X: Inputs) -> Adapter:
         """A model that was trained elsewhere. Its answers to `X` may show how it writes classes."""
         wrapper = wrap(model)
-        columns, names = getattr(model, "_knowgen_encoding", (None, None))
-        if columns is not None and (columns.schema, names) == (schema, tuple(class_names)):
+        columns = ColumnEncoding.for_model(wrapper, schema)
+        if getattr(model, "_trained_by_knowgen", None) == (columns.seen.names, tuple(class_names)):
             adapter = cls(model, columns, class_names)
         else:
             adapter = cls(model, ColumnEncoding.of_fitted(wrapper, schema), class_names)
@@ -184,7 +184,7 @@ class Adapter:
         self._has_rules = learner.offers_rules
         # So that `trained` need not guess the columns and labels of a run's own model.
         with suppress(AttributeError):  # a compiled class may take no new attribute
-            self.model._knowgen_encoding = self.columns, tuple(self.class_names)
+            self.model._trained_by_knowgen = self.columns.seen.names, tuple(self.class_names)
 
         def finish() -> None:
             training.finish()

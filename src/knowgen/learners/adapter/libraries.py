@@ -146,7 +146,7 @@ class GreedyRuleList(Imodels):
     reads_rules = True
 
     def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
-        """Its rules pick out the second class, so try each class there, and keep the better list."""
+        """Its rules pick out the second class, so try each there, and keep the better list."""
         swapped = Imodels(clone(self.model))
         if isinstance(weights := self.classifier.class_weight, dict):
             swapped.classifier.class_weight = {1 - at: weight for at, weight in weights.items()}

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import Tags
 
 from knowgen.bits import Inputs
 from knowgen.rules.schema import Schema
@@ -18,7 +19,7 @@ _MAX_RANGE_RATIO = 2
 
 
 class Standardiser(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """scikit-learn's StandardScaler for some columns of a dense or sparse matrix, in place."""
+    """scikit-learn's StandardScaler for some columns of a dense or sparse matrix. The rest stay."""
 
     def __init__(self, columns: Sequence[int]) -> None:
         self.columns = columns
@@ -36,6 +37,11 @@ class Standardiser(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return (np.asarray(X, dtype=np.float64) - self.mean_) / self.scale_
         means = sparse.csr_matrix(np.ones((X.shape[0], 1))) @ sparse.csr_matrix(self.mean_)
         return (X - means) @ sparse.diags(1 / self.scale_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
 
 def ranges_differ(schema: Schema, X: Inputs) -> bool:
