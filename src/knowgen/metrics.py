@@ -1,12 +1,16 @@
 """The table of metrics: each one's name, title, meaning, scale and good direction."""
 
-import difflib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 NOTHING = "–"
 ESTIMATE = "≈"
+
+#: Where a metric is shown unless others are asked for: the rounded tables and their tests, a
+#: report's findings, its plots of final scores and of mean curves, a run's `trajectory.png`, and
+#: the subtitle of its `boundary.png`.
+Place = Literal["table", "findings", "scores", "curves", "trajectory", "subtitle"]
 
 
 class Metric(NamedTuple):
@@ -25,33 +29,60 @@ class Metric(NamedTuple):
     time_of: str | None = None
     #: For a metric that may be an estimate, the one that is 1 where it is exact.
     exact_if: str | None = None
+    #: For a time to 100%, a metric that a run logs only if it looked for that time.
+    timed_if: str | None = None
+    #: A metric that is always shown beside this one, which alone could mislead.
+    companion: str | None = None
+    #: False if it says nothing of the test rows, and so has none of their sampling error.
+    uses_test_rows: bool = True
+    shown_in: tuple[Place, ...] = ()
 
+
+RECOVERED = Metric(
+    "pct_recovered",
+    "%[R]",
+    "percent",
+    "higher",
+    "of the concept's rules are followed by the model's answers",
+    exact_if="recovered_exact",
+    shown_in=("table", "findings", "scores", "curves", "trajectory", "subtitle"),
+)
 
 # In the order that tables show them.
 _TABLE = (
+    RECOVERED,
     Metric(
-        "pct_recovered",
-        "%[R]",
+        "pct_optimal",
+        "%[O]",
         "percent",
         "higher",
-        "of the concept's rules are followed by the model's answers",
-        exact_if="recovered_exact",
+        "of [O] is written in the model",
+        companion="pct_optimal_strict",
+        shown_in=("table", "curves", "trajectory"),
     ),
-    Metric("pct_optimal", "%[O]", "percent", "higher", "of [O] is written in the model"),
     Metric(
         "pct_optimal_strict",
         "strict %[O]",
         "percent",
         "higher",
         "of [O] is written in rules that are experienced and right",
+        shown_in=("trajectory",),
     ),
-    Metric("pct_best_action", "%[B]", "percent", "higher", "of [B] is written in the model"),
+    Metric(
+        "pct_best_action",
+        "%[B]",
+        "percent",
+        "higher",
+        "of [B] is written in the model",
+        shown_in=("table", "findings", "scores", "curves", "trajectory"),
+    ),
     Metric(
         "pct_rules_optimal",
         "precision (%)",
         "percent",
         "higher",
         "of the model's rules are optimal",
+        shown_in=("scores",),
     ),
     Metric("pct_population_optimal", "% of population in [O]", "percent", "higher"),
     Metric(
@@ -62,18 +93,52 @@ _TABLE = (
         "of the concept's rules are supported by the training rows",
     ),
     Metric("mean_best_overlap", "mean best overlap", "share", "higher"),
-    Metric("train_accuracy", "training accuracy", "share", "higher", "on the training set"),
-    Metric("test_accuracy", "test accuracy", "share", "higher", "on the test set"),
+    Metric(
+        "train_accuracy",
+        "training accuracy",
+        "share",
+        "higher",
+        "on the training set",
+        uses_test_rows=False,
+        shown_in=("trajectory",),
+    ),
+    Metric(
+        "test_accuracy",
+        "test accuracy",
+        "share",
+        "higher",
+        "on the test set",
+        shown_in=("table", "findings", "scores", "curves", "trajectory", "subtitle"),
+    ),
     Metric("exact_accuracy", "exact accuracy", "share", "higher", "on every input"),
     Metric("balanced_accuracy", "balanced accuracy", "share", "higher"),
     Metric("unseen_accuracy", "accuracy on unseen inputs", "share", "higher"),
     Metric("bayes_accuracy", "Bayes accuracy", "share"),
     Metric("majority_accuracy", "majority accuracy", "share"),
-    Metric("trials_to_optimal", "trials to 100% [O]", "count", "lower", time_of="pct_optimal"),
     Metric(
-        "trials_to_best_action", "trials to 100% [B]", "count", "lower", time_of="pct_best_action"
+        "trials_to_optimal",
+        "trials to 100% [O]",
+        "count",
+        "lower",
+        time_of="pct_optimal",
+        timed_if="pct_optimal",
     ),
-    Metric("trials_to_recovered", "trials to 100% [R]", "count", "lower", time_of="pct_recovered"),
+    Metric(
+        "trials_to_best_action",
+        "trials to 100% [B]",
+        "count",
+        "lower",
+        time_of="pct_best_action",
+        timed_if="pct_best_action",
+    ),
+    Metric(
+        "trials_to_recovered",
+        "trials to 100% [R]",
+        "count",
+        "lower",
+        time_of=RECOVERED.name,
+        timed_if="recovered_checkpoints",
+    ),
     Metric(
         "irrelevant_influence",
         "influence of irrelevant features",
@@ -82,13 +147,22 @@ _TABLE = (
         "is the sum over the features that the concept ignores",
         exact_if="influence_exact",
     ),
-    Metric("n_rules", "rules", "count", "lower", "distinct rules in the model"),
+    Metric(
+        "n_rules", "rules", "count", "lower", "distinct rules in the model", uses_test_rows=False
+    ),
     Metric("optimal_size", "size of [O]", "count"),
     Metric("llil", "LLIL", "count"),
-    Metric("train_loss", "training loss", "number", "lower"),
+    Metric(
+        "train_loss",
+        "training loss",
+        "number",
+        "lower",
+        uses_test_rows=False,
+        shown_in=("curves", "trajectory"),
+    ),
     Metric("system_error", "system error", "share", "lower"),
-    Metric("fit_seconds", "seconds to fit", "number", "lower"),
-    Metric("fit_cpu_seconds", "CPU seconds to fit", "number", "lower"),
+    Metric("fit_seconds", "seconds to fit", "number", "lower", uses_test_rows=False),
+    Metric("fit_cpu_seconds", "CPU seconds to fit", "number", "lower", uses_test_rows=False),
     Metric("n_trials", "trials", "count"),
     Metric("n_niches", "niches", "count"),
     Metric("niches_covered", "niches covered", "count"),
@@ -99,7 +173,6 @@ _TABLE = (
 METRICS = {metric.name: metric for metric in _TABLE}
 #: Each time to 100%, with the metric that must reach it.
 TIMES = {metric.name: metric.time_of for metric in _TABLE if metric.time_of}
-KNOWN = tuple(METRICS)
 
 _RANKS = {name: rank for rank, name in enumerate(METRICS)}
 # These are logged once for each class, as NAME_class_0 and so on.
@@ -138,37 +211,46 @@ def label(metric: str, class_names: Sequence[str] = ()) -> str:
 
 
 def goal(time: str) -> str:
+    """What a time to 100% waits for, such as `100% [O]`."""
     return METRICS[time].title.removeprefix("trials to ")
 
 
-def is_misspelt(metric: str) -> bool:
-    return metric not in KNOWN and bool(difflib.get_close_matches(metric, KNOWN, cutoff=0.9))
+def is_estimate(metric: str, logged: Mapping[str, float]) -> bool:
+    """Whether a run, which logged these metrics, estimated this one from random draws."""
+    row = METRICS.get(metric)
+    return row is not None and row.exact_if is not None and logged.get(row.exact_if) == 0
+
+
+def shown_in(place: Place) -> list[str]:
+    """The metrics that a place shows by default."""
+    return [metric.name for metric in _TABLE if place in metric.shown_in]
 
 
 def in_order(metrics: Iterable[str]) -> list[str]:
+    """The metrics in the order of the table, and then any others."""
     return sorted(
         metrics, key=lambda metric: (_RANKS.get(metric, len(_RANKS)), len(metric), metric)
     )
 
 
 def with_companions(metrics: Iterable[str], *, precision: bool = False) -> list[str]:
-    """%[O] and %[B] count mere presence, which chance or bulk can supply, so neither is alone."""
-    companions = {"pct_optimal": "pct_optimal_strict"}
+    """The metrics, each followed by its companion. With `precision`, that follows %[B]."""
+    companions = {metric.name: metric.companion for metric in _TABLE if metric.companion}
     companions |= {"pct_best_action": "pct_rules_optimal"} if precision else {}
     return list(dict.fromkeys(name for m in metrics for name in (m, companions.get(m, m))))
 
 
 def headline(available: Iterable[str]) -> list[str]:
-    """The few metrics that say most about these runs."""
+    """The metrics of a default table: the main scores, and more where there is room."""
     present = set(available)
+    wanted = shown_in("table")
     if "pct_optimal" in present:
-        wanted = ["pct_optimal", "pct_best_action", "test_accuracy", "trials_to_optimal"]
+        wanted += ["trials_to_optimal"]
     elif "pct_best_action" in present:
-        wanted = ["pct_best_action", "test_accuracy", "trials_to_best_action", "n_rules"]
+        wanted += ["trials_to_best_action", "n_rules"]
     else:
-        wanted = ["train_accuracy", "test_accuracy"]
-    wanted = with_companions(["pct_recovered", *wanted])
-    return [metric for metric in wanted if metric in present] or in_order(present)[:4]
+        wanted = in_order([*wanted, "train_accuracy"])
+    return [m for m in with_companions(wanted) if m in present] or in_order(present)[:4]
 
 
 def limits(metric: str) -> tuple[float, float]:
@@ -193,6 +275,7 @@ def show(metric: str, value: float) -> str:
 
 
 def interval(metric: str, low: float, high: float) -> str:
+    """An interval in brackets; empty if it has no width."""
     return f"[{show(metric, low)}, {show(metric, high)}]" if high > low else ""
 
 

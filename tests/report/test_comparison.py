@@ -1,8 +1,11 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from knowgen.errors import KnowgenError
+from knowgen.records.stored_run import OWN_CODE_TAG, VERSION_TAG
 from knowgen.report import Comparison, render
 from tests.report.fakes import Archive, replicates, stored
 
@@ -48,7 +51,7 @@ def test_unequal_replicates_have_one_mean_in_every_table():
     assert comparison.curves(["pct_optimal"])["mean"].iloc[-1] == 12
     expected = comparison.time_to_100()["expected_trials"].iloc[0]
     assert time["mean"] == expected == pytest.approx((9 + 13 + 20) / 2)
-    assert "that of the seeds' means" in render(comparison, "markdown")
+    assert "that of their means" in render(comparison, "markdown")
 
 
 def test_overlapping_splits_widen_intervals_and_tests_and_the_output_says_so():
@@ -65,10 +68,23 @@ def test_overlapping_splits_widen_intervals_and_tests_and_the_output_says_so():
     assert split.tests()["verdict"].tolist() == ["no clear difference"]
     assert "Nadeau and Bengio" in render(split, "markdown")
 
-    fixed = two_learners("domain.test_path=/test.csv")
-    assert fixed.tests()["verdict"].tolist() == ["A higher"]
-    assert "seeds vary the learner alone" in render(fixed, "markdown")
-    assert "Nadeau" not in render(fixed, "markdown")
+
+def test_a_fixed_test_file_gives_its_scores_no_interval_and_no_p():
+    # The seeds agree closely, but only because all of them meet the same test rows.
+    words, jitter = "domain.test_path=/test.csv", np.linspace(0, 0.001, 8)
+    runs = [
+        stored(f"learner={name} seed={seed} {words}", test_accuracy=score, n_rules=100 * score)
+        for name, mean in (("knn", 0.53), ("tree", 0.5))
+        for seed, score in enumerate(mean + jitter)
+    ]
+    comparison = compare(runs)
+    accuracy, size = comparison.tests(["test_accuracy", "n_rules"]).to_dict("records")
+    assert accuracy["verdict"] == "not tested: one fixed test file"
+    assert accuracy["difference"] == pytest.approx(0.03)
+    assert np.isnan([accuracy[name] for name in ("p", "p_holm", "ci_low", "ci_high")]).all()
+    assert size["verdict"].startswith("A higher")
+    assert comparison.summary(["test_accuracy"])["ci_low"].isna().all()
+    assert "no interval and no test" in render(comparison, "markdown", tests=True)
 
 
 def test_a_rerun_counts_once_as_its_newest_finished_run(caplog):
@@ -127,11 +143,42 @@ def test_input_files_count_by_content_and_go_by_name():
     ]
 
 
-def test_mixed_sources_are_warned_of(caplog):
-    compare([stored("sampler=srs", source="a"), stored(source="b")])
-    assert not caplog.text
-    compare([stored(source="a"), stored("seed=1", source="b")])
-    assert "different versions" in caplog.text
+def own(code, sizes, seeds):
+    return [
+        stored(f"learner=my.Learner n_train={n} seed={seed}", tags={OWN_CODE_TAG: code}, n_rules=n)
+        for n in sizes
+        for seed in seeds
+    ]
+
+
+def test_two_versions_of_a_users_learner_are_never_averaged():
+    halves = compare(own("aa", [1], [0, 1]) + own("bb", [1], [2])).summary()
+    assert halves[["own_code", "n"]].to_numpy().tolist() == [["aa", 2], ["bb", 1]]
+    pooled = compare(own("aa", [1], [0]) + own("bb", [3], [0]), pool=["n_train"])
+    assert pooled.summary()["mean"].tolist() == [1, 3]
+    replaced = compare(own("aa", [1], [0, 1]) + own("bb", [1], [0, 1]))
+    assert (replaced.keys, len(replaced.runs)) == ([], 2)
+
+
+def test_runs_that_a_correction_bears_on_are_not_averaged_or_paired_with_later_ones():
+    def runs(version, learner, target, value):
+        words = f"learner={learner} learner._target_={target}"
+        return replicates(words, [value] * 6, tags={VERSION_TAG: version})
+
+    old = runs("0.1.0", "ripper", "wittgenstein.RIPPER", 0.25) + runs(
+        "0.1.0", "xcs", "knowgen.X", 1
+    )
+    new = runs("0.3.0", "ripper", "wittgenstein.RIPPER", 0.75)
+    assert (compare(old).keys, len(compare(old).tests())) == (["learner"], 1)
+    both = compare(old + new)
+    assert both.summary()[["knowgen_version", "learner", "mean"]].to_numpy().tolist() == [
+        ["before 0.3", "ripper", 0.25],
+        ["current", "ripper", 0.75],
+        ["current", "xcs", 1],
+    ]
+    assert both.tests()[["mean_a", "mean_b"]].to_numpy().tolist() == [[0.75, 1]]
+    assert len(compare(old + new, pool=["learner"]).groups) == 2
+    assert "RIPPER now learns the rarer class" in both.notices[0]
 
 
 def test_labels_use_the_fewest_keys_and_the_rest_are_named():
@@ -199,13 +246,13 @@ def test_an_empty_store_says_how_to_fill_it():
         compare([])
 
 
-def test_pooling_keeps_every_run_and_warns_when_uneven(caplog):
+def test_pooling_keeps_every_run_and_is_refused_when_uneven(caplog):
     runs = [stored(f"learner.population_size={n}", n_rules=n) for n in (500, 2000)]
     pool = ["learner.population_size"]
     assert compare(runs, pool=pool).summary()[["mean", "n"]].to_numpy().tolist() == [[1250, 2]]
     assert not caplog.text
-    compare([*runs, stored("sampler=srs learner.population_size=500")], pool=pool)
-    assert "do not all pool the same values" in caplog.text
+    with pytest.raises(KnowgenError, match=r"same values of learner\.population_size"):
+        compare([*runs, stored("sampler=srs learner.population_size=500")], pool=pool)
 
 
 def test_pooling_over_a_domain_key_pools_its_concepts():
@@ -232,21 +279,21 @@ def filled(sampler, seeds_of):
     ],
 )
 def test_a_pool_must_be_filled_alike_on_each_data_seed(first, second, is_uneven):
-    comparison = compare(filled("rrs", first) + filled("srs", second), pool=["n_train"])
-    assert any("same values of n_train" in n for n in comparison.notices) == is_uneven
+    refusal = pytest.raises(KnowgenError, match="same values of n_train")
+    with refusal if is_uneven else nullcontext():
+        compare(filled("rrs", first) + filled("srs", second), pool=["n_train"])
 
 
 def test_two_pooled_keys_must_be_combined_alike():
     cells = ["a=0 b=0", "a=1 b=1", "sampler=srs a=0 b=1", "sampler=srs a=1 b=0"]
-    assert "of a and b" in compare([stored(c) for c in cells], pool=["a", "b"]).notices[0]
+    with pytest.raises(KnowgenError, match="of a and b"):
+        compare([stored(c) for c in cells], pool=["a", "b"])
 
 
-def test_uneven_pools_of_two_concepts_matter_once_they_are_tested():
+def test_uneven_pools_of_two_concepts_are_not_tested():
     runs = [stored(f"domain.bits={n} n_train={n}", n_rules=n) for n in (6, 11)]
     comparison = compare(runs, pool=["n_train"])
-    assert not comparison.notices
-    comparison.tests()
-    assert "same values of n_train" in comparison.notices[0]
+    assert comparison.tests()["verdict"].tolist() == ["not tested: the pooled values differ"]
 
 
 @pytest.mark.parametrize("later", ["", "learner=tree", "domain.path=/b/e.txt"])
@@ -260,7 +307,8 @@ def test_pooling_refuses_to_merge_the_versions_of_a_file(later):
     with pytest.raises(KnowgenError, match=r"new0 and old0 at domain\.n_irrelevant=0 .*e\.txt"):
         compare(runs, pool=pool)
     assert compare(runs, pool=pool, select={"concept": ["new0", "new1"]}).runs == runs[2:]
-    assert len(compare(runs, pool=[*pool, "concept"]).runs) == 4
+    if "learner" not in later:  # two learners must meet the same concepts
+        assert len(compare(runs, pool=[*pool, "concept"]).runs) == 4
 
 
 @pytest.mark.parametrize("key", ["domain", "domain.path"])
@@ -280,15 +328,11 @@ def test_each_selected_value_without_a_run_gets_a_notice():
 
 
 @pytest.mark.parametrize("key", ["learner.n_trials", "n_checkpoints"])
-@pytest.mark.parametrize("table", ["summary", "tests", "time_to_100", "share_solved"])
-def test_times_across_different_checkpoints_get_a_notice(key, table):
+def test_times_across_different_checkpoints_are_not_tested(key):
     online = {"pct_optimal": 100, "n_trials": 50, "trials_to_optimal": 50}
     comparison = compare([stored(f"{key}={n}", **online) for n in (100, 900)])
-    comparison.summary(["pct_optimal"])
-    comparison.tests(["pct_optimal"])
-    assert not comparison.notices
-    getattr(comparison, table)()
-    assert f"differ in {key}" in comparison.notices[0]
+    verdicts = comparison.tests(["pct_optimal", "trials_to_optimal"])["verdict"]
+    assert verdicts.tolist() == ["too few seeds to tell", "not tested: the checkpoints differ"]
 
 
 def test_a_tree_has_no_time_and_is_no_failure():

@@ -1,8 +1,7 @@
-"""%[R] across runs: the rules missed, each class, the rows needed, and the features used."""
+"""%[R] across runs: the rules missed, each class, and the features used."""
 
 import json
 
-import numpy as np
 import pytest
 
 from knowgen.records.stored_run import CLASSES_TAG
@@ -86,7 +85,7 @@ def test_an_estimate_is_marked_in_every_format(two):
 def test_the_findings_state_what_the_tables_hold(two):
     assert findings.title(two) == "knn and tree on multiplexer"
     text = " ".join(findings.findings(two))
-    assert "%[R] ranges from 55.6 (tree) to ≈83.3 (knn)" in text
+    assert "%[R] is highest at ≈83.3 (knn), and lowest at 55.6 (tree)" in text
     assert "“00:well”, in 3 of 5 runs" in text
     assert "too few data seeds" in text
 
@@ -108,33 +107,6 @@ def ladder(learner, scores_by_size):
         for size, values in scores_by_size.items()
         for run in replicates(f"learner={learner} n_train={size}", values, "pct_recovered")
     ]
-
-
-def test_rows_needed_counts_the_seeds_that_never_get_there():
-    runs = ladder("tree", {10: [100, 0, 0, 0], 100: [50, 100, 0, 0], 1000: [100, 100, 100, 99]})
-    runs += ladder("knn", {10: [0, 0, 0, 0], 100: [0, 0, 0, 0], 1000: [100, 40, 40, 20]})
-    comparison = Comparison(runs, Archive())
-    assert results.rows_needed_table(comparison).rows == [
-        ["knn", "over 1,000", "1,000", "3/4", "10 to 1,000", "50.0"],
-        ["tree", "100", "10 to 1,000", "1/4", "10 to 1,000", "99.8"],
-    ]
-    np.testing.assert_allclose(comparison.rows_needed()["median_rows"], [np.nan, 100])
-    assert "rows needed" in render(comparison)
-    assert not comparison.notices
-
-
-def test_a_data_seed_needs_the_rows_at_which_all_its_runs_get_there():
-    runs = [
-        stored(f"n_train={size} learner_seed={seed}", pct_recovered=score)
-        for size, seed, score in [(10, 0, 100), (10, 1, 90), (20, 0, 100), (20, 1, 100)]
-    ]
-    assert Comparison(runs, Archive()).rows_needed()["median_rows"].tolist() == [20]
-
-
-def test_a_gap_in_the_ladder_gets_a_notice():
-    comparison = Comparison(ladder("tree", {10: [0], 100: [100, 100]}), Archive())
-    comparison.rows_needed()
-    assert "not run at every n_train" in comparison.notices[0]
 
 
 def test_seven_learners_share_one_plot_and_no_panel_is_empty():

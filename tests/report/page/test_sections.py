@@ -29,7 +29,7 @@ def test_a_single_value_stands_for_a_list():
         ({"kind": "table", "panels": "n_train"}, "takes no panels"),
         ({"kind": "scatter", "metrics": ["n_rules"]}, "needs versus"),
         ({"kind": "tests", "baseline": "ris"}, "between"),
-        ({"kind": "table", "select": "learner=xcs"}, "select is a mapping"),
+        ({"kind": "table", "select": "learner=xcs"}, "select=.* must be"),
         ({"kind": "table", "select": {"learner": {"beta": 1}}}, "with dots"),
         ({"kind": "table", "metrics": ["test_acuracy"]}, "Did you mean test_accuracy"),
         ({"kind": "time_to_100", "metrics": ["n_rules"]}, "trials_to_optimal"),

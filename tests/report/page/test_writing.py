@@ -12,7 +12,7 @@ from knowgen.report import Comparison, check_sections, draw, write_report
 from knowgen.report.figures import boundaries, trends
 from knowgen.report.figures.layout import PAGE_WIDTH, Chart
 from knowgen.report.figures.style import house_style
-from knowgen.report.page.exhibits import exhibits
+from knowgen.report.page.contents import contents
 from knowgen.run import Settings, run
 from tests.report.fakes import Archive, replicates, stored
 
@@ -98,8 +98,8 @@ def test_curves_draw_the_means_with_strict_beside_pct_optimal():
 def test_no_figure_has_small_type_or_raw_mathtext():
     comparison = whole_runs()
     with house_style():
-        found = [e for s in check_sections(EVERY_KIND) for e in exhibits(comparison, s)]
-        for figure in (exhibit.figure for exhibit in found if isinstance(exhibit, Chart)):
+        found = [e for s in check_sections(EVERY_KIND) for e in contents(comparison, s)]
+        for figure in (item.figure for item in found if isinstance(item, Chart)):
             figure.draw_without_rendering()
             texts = [text for text in figure.findobj(Text) if text.get_text()]
             assert figure.get_figwidth() <= PAGE_WIDTH

@@ -10,7 +10,6 @@ from knowgen.metrics import limits
 from knowgen.records.stored_run import StoredRun
 from knowgen.report.analysis import splits, statistics
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.selection import data_seed
 from knowgen.report.analysis.stored_files import StoredFiles
 
 _SCORES = ("mean_accuracy", "std_accuracy")
@@ -27,10 +26,12 @@ def learning_curves(
             if all(len(curve) < 2 for curve in points):
                 continue
             steps, values = statistics.align_curves(points)
-            by_seed = statistics.unit_means(values, [data_seed(run) for run in runs])
-            spread = statistics.sample_std(by_seed)
-            mean = by_seed.mean(axis=0)
-            low, high = statistics.t_interval(mean, spread, len(by_seed), splits.overlap(runs))
+            by_unit = statistics.unit_means(values, [group.unit(run) for run in runs])
+            spread = statistics.sample_std(by_unit)
+            if splits.has_unmeasured_error(runs, metric):
+                spread[:] = np.nan
+            mean = by_unit.mean(axis=0)
+            low, high = statistics.t_interval(mean, spread, len(by_unit), splits.overlap(runs))
             columns = {
                 "group": position,
                 "metric": metric,
@@ -38,7 +39,7 @@ def learning_curves(
                 "mean": mean,
                 "std": statistics.sample_std(values),
                 "n": len(runs),
-                "n_data_seeds": len(by_seed),
+                "n_data_seeds": len(by_unit),
                 "ci_low": low.clip(*limits(metric)),
                 "ci_high": high.clip(*limits(metric)),
                 "n_running": sum(steps <= curve[-1, 0] for curve in points),
@@ -55,11 +56,11 @@ def validation_curves(groups: Sequence[Group], files: StoredFiles) -> pd.DataFra
         setting = {key: cell for key, cell in row.items() if key not in _SCORES}
         if np.isfinite(score := float(row["mean_accuracy"] or "nan")):
             candidate = position, ", ".join(setting), ", ".join(setting.values())
-            scores[candidate].append((score, data_seed(run)))
+            scores[candidate].append((score, groups[position].unit(run)))
     rows = []
     for candidate, scored in scores.items():
-        values, seeds = zip(*scored, strict=True)
-        mean, std = statistics.unit_means(values, seeds).mean(), statistics.sample_std(values)
+        values, units = zip(*scored, strict=True)
+        mean, std = statistics.unit_means(values, units).mean(), statistics.sample_std(values)
         ceilings = [run.metrics.get("bayes_accuracy", np.nan) for run in groups[candidate[0]].runs]
         rows.append((*candidate, mean, float(std), len(values), np.mean(ceilings)))
     columns = ["group", "parameter", "value", "mean", "std", "n", "bayes_accuracy"]

@@ -7,49 +7,65 @@ from functools import cached_property
 from itertools import combinations
 from pathlib import PurePath
 
-from knowgen.metrics import ESTIMATE
+from knowgen.metrics import ESTIMATE, is_estimate
 from knowgen.records import identity
+from knowgen.records.corrections import OWN_CODE, VERSION
 from knowgen.records.stored_run import CONCEPT_TAG, StoredRun
-from knowgen.report.analysis import pooling
+from knowgen.report.analysis import pooling, versions
 from knowgen.report.analysis.param_values import meaning, short_key, sort_key
-from knowgen.report.analysis.selection import CONCEPT, EXPERIMENT, FILE, data_seed
+from knowgen.report.analysis.selection import (
+    COMPONENTS,
+    CONCEPT,
+    CONCEPT_SEED,
+    EXPERIMENT,
+    FILE,
+    concept_seed,
+    data_seed,
+)
 
-#: The keys that choose a component, which then brings keys of its own.
-COMPONENTS = ("domain", "learner", "sampler")
 _FEW_GROUPS = 4
+
+_Settings = frozenset[tuple[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """The runs of one setting, in order of their seeds."""
+    """The runs of one setting, in order of their seeds.
+
+    Runs of one *unit* are not independent, so they are averaged before an interval or a test. The
+    unit is the concept where concepts were drawn at random, and otherwise the data seed.
+    """
 
     settings: dict[str, str]
     runs: list[StoredRun]
+    is_over_concepts: bool = False
+
+    def unit(self, run: StoredRun) -> str:
+        return concept_seed(run) if self.is_over_concepts else data_seed(run)
 
     @property
-    def n_data_seeds(self) -> int:
-        return len({data_seed(run) for run in self.runs})
+    def n_units(self) -> int:
+        return len(set(map(self.unit, self.runs)))
 
     @property
     def is_balanced(self) -> bool:
-        """Whether every data seed has as many runs, so that the mean of seeds is that of runs."""
-        return len(set(Counter(map(data_seed, self.runs)).values())) == 1
+        """Whether every unit has as many runs, so that the mean of units is that of runs."""
+        return len(set(Counter(map(self.unit, self.runs)).values())) == 1
+
+    @cached_property
+    def has_several_concepts(self) -> bool:
+        return len({run.tags.get(CONCEPT_TAG) for run in self.runs}) > 1
 
     @cached_property
     def metric_names(self) -> set[str]:
         return set[str]().union(*(run.metrics for run in self.runs))
 
-    @cached_property
-    def is_estimated(self) -> bool:
-        """Whether any run's %[R] comes from random draws."""
-        return any(run.metrics.get("recovered_exact") == 0 for run in self.runs)
-
     def mark(self, metric: str) -> str:
-        """What goes before the group's value of a metric."""
-        return ESTIMATE if metric == "pct_recovered" and self.is_estimated else ""
+        """The sign of an estimate if any run's value of the metric is one; otherwise empty."""
+        return ESTIMATE if any(is_estimate(metric, run.metrics) for run in self.runs) else ""
 
     def label(self, keys: Sequence[str]) -> str:
-        """Such as `tree, max_depth=4`."""
+        """The group's values of these keys, such as `tree, max_depth=4`."""
         return ", ".join(
             self.shown(key) if key in COMPONENTS else f"{short_key(key)}={self.shown(key)}"
             for key in keys
@@ -64,16 +80,52 @@ class Group:
         return value if "." in key or key in COMPONENTS else value.removesuffix(".0")
 
 
-def gather(runs: Iterable[StoredRun], pool: Sequence[str]) -> list[Group]:
-    """Group the runs, keeping only the newest of each identity, and merging over `pool`."""
+def unit_name(groups: Iterable[Group]) -> str:
+    """What a reader calls the groups' units."""
+    return "concept" if all(group.is_over_concepts for group in groups) else "data seed"
+
+
+def gather(runs: Sequence[StoredRun], pool: Sequence[str]) -> list[Group]:
+    """The runs in groups, with only the newest of each identity, merged over `pool`."""
+    unpooled = [
+        (dict(items), list({_seeds(run): run for run in members}.values()))
+        for items, members in _by_version(_by_settings(runs, pool)).items()
+    ]
+    _name_files(unpooled)
+    pooling.check_concepts(unpooled, pool)
+
+    codes = versions.edited_code([run for _, members in unpooled for run in members])
+    pooled: dict[_Settings, list[StoredRun]] = defaultdict(list)
+    for settings, members in unpooled:
+        items = frozenset(pooling.without(settings, pool).items())
+        for run in members:
+            pooled[items | {(OWN_CODE, codes[run.run_id])} if run.run_id in codes else items] += [
+                run
+            ]
+
+    concept_seeds = {run.params.get(CONCEPT_SEED) for run in runs} - {None}
+    pools_concepts = len(concept_seeds) > 1 and not pooling.without({CONCEPT_SEED: ""}, pool)
+
+    def is_drawn(run: StoredRun) -> bool:
+        seed = run.params.get(CONCEPT_SEED)
+        return seed is not None and (pools_concepts or meaning(seed) is None)
+
+    return [
+        Group(dict(items), sorted(members, key=_seeds), all(map(is_drawn, members)))
+        for items, members in pooled.items()
+    ]
+
+
+def _by_settings(
+    runs: Iterable[StoredRun], pool: Sequence[str]
+) -> dict[_Settings, list[StoredRun]]:
+    """The runs of each identity without its seeds, the oldest first."""
     # Thousands of runs hold few distinct settings, so each is worked out once.
-    settings_of: dict[tuple[object, ...], frozenset[tuple[str, str]]] = {}
+    settings_of: dict[tuple[object, ...], _Settings] = {}
     spellings: dict[tuple[str, str], str] = {}
-    newest: dict[frozenset[tuple[str, str]], dict[tuple[str, ...], StoredRun]] = defaultdict(dict)
+    found = defaultdict(list)
     for run in sorted(runs, key=lambda run: (run.start_time, run.run_id)):
-        params = dict(run.params)
-        params.pop("seed", None)
-        seeds = tuple(params.pop(key, "") for key in identity.SEED_KEYS)
+        params = {k: v for k, v in run.params.items() if k not in identity.ALL_SEED_KEYS}
         concept, inputs = run.tags.get(CONCEPT_TAG, ""), identity.inputs_of(run.tags)
         experiment = {} if EXPERIMENT in pool else {EXPERIMENT: run.experiment}
         logged = (*experiment.values(), concept, *inputs.items(), *params, *params.values())
@@ -84,19 +136,26 @@ def gather(runs: Iterable[StoredRun], pool: Sequence[str]) -> list[Group]:
                 for key, value in identity.group(params, concept, inputs).items()
             }
             settings_of[logged] = frozenset((spelled | experiment).items())
-        newest[settings_of[logged]][seeds] = run
+        found[settings_of[logged]].append(run)
+    return found
 
-    unpooled = [(dict(items), list(by_seeds.values())) for items, by_seeds in newest.items()]
-    _name_files(unpooled)
-    pooling.check_concepts(unpooled, pool)
-    pooled: dict[frozenset[tuple[str, str]], list[StoredRun]] = defaultdict(list)
-    for settings, replicates in unpooled:
-        pooled[frozenset(pooling.without(settings, pool).items())] += replicates
-    return [Group(dict(items), sorted(members, key=_seeds)) for items, members in pooled.items()]
+
+def _by_version(found: dict[_Settings, list[StoredRun]]) -> dict[_Settings, list[StoredRun]]:
+    """The same runs under a further key, if some need a correction and others are today's."""
+    corrected = {items for items, runs in found.items() if versions.reasons(runs)}
+    if not corrected or all(versions.is_earlier(run) for runs in found.values() for run in runs):
+        return found
+    parted = defaultdict(list)
+    for items, runs in found.items():
+        for run in runs:
+            is_apart = items in corrected and versions.is_earlier(run)
+            version = versions.EARLIER if is_apart else versions.CURRENT
+            parted[items | {(VERSION, version)}].append(run)
+    return parted
 
 
 def _name_files(groups: Sequence[tuple[dict[str, str], list[StoredRun]]]) -> None:
-    """A file counts by its content, but readers know it by name. Each content goes by one."""
+    """Put a file's name in the settings in place of its hash, one name for each content."""
     concepts: dict[str, str] = {}
     inputs: dict[str, dict[str, str]] = defaultdict(dict)
     for settings, (run, *_) in groups:
@@ -104,7 +163,7 @@ def _name_files(groups: Sequence[tuple[dict[str, str], list[StoredRun]]]) -> Non
             if identity.is_file_key(key):
                 inputs[key].setdefault(settings[key], PurePath(run.params[key]).name)
         if FILE not in settings and meaning(path := run.params.get(FILE, "None")) is not None:
-            settings[FILE] = concepts.setdefault(settings[CONCEPT], PurePath(path).name)
+            settings[FILE] = concepts.setdefault(run.tags.get(CONCEPT_TAG, ""), PurePath(path).name)
     for key, names in inputs.items():
         n_contents = Counter(names.values())
         for settings, _ in groups:
@@ -113,16 +172,18 @@ def _name_files(groups: Sequence[tuple[dict[str, str], list[StoredRun]]]) -> Non
                 settings[key] = name if n_contents[name] == 1 else f"{name} ({digest})"
 
 
-def telling_keys(groups: Sequence[Group]) -> list[str]:
-    """Keys in order of importance, each taken only if it parts groups that still look alike.
+def label_keys(groups: Sequence[Group]) -> list[str]:
+    """The fewest keys that tell the groups apart, in order of importance.
 
-    A concept's file is taken whenever it differs, since nothing else says what the concept is.
+    A concept's file and the code's version are taken whenever they differ, since no other key
+    implies them.
     """
     keys = []
     alike = [list(groups)]
     for key in _all_keys(groups):
         parts = [part for block in alike for part in split(block, [key])]
-        if len(parts) > len(alike) or (key == FILE and len(split(groups, [FILE])) > 1):
+        is_needed = key in (FILE, VERSION, OWN_CODE) and len(split(groups, [key])) > 1
+        if is_needed or len(parts) > len(alike):
             keys.append(key)
         alike = [part for part in parts if len(part) > 1]
     return keys
@@ -142,7 +203,17 @@ def unshown_keys(groups: Sequence[Group], shown: Sequence[str]) -> list[str]:
 
 def concept_keys(keys: Iterable[str]) -> list[str]:
     """Those of the keys that say which problem was set, rather than how it was learned."""
-    return [key for key in keys if key in (EXPERIMENT, CONCEPT) or key.startswith("domain")]
+    return [
+        key for key in keys if key in (EXPERIMENT, VERSION, CONCEPT) or key.startswith("domain")
+    ]
+
+
+def task_keys(keys: Sequence[str]) -> list[str]:
+    """The keys that are not the learner's; if those are all of them, the concept's alone."""
+    task = [
+        key for key in keys if key != OWN_CODE and not key.startswith(("learner", "tune", "grid"))
+    ]
+    return task if len(task) < len(keys) else concept_keys(keys)
 
 
 def split(groups: Iterable[Group], keys: Sequence[str]) -> list[list[Group]]:
@@ -162,7 +233,7 @@ def pairs(
 ) -> list[tuple[Group, Group]]:
     """The pairs worth testing: all of a few groups, else those that differ in one setting."""
     found = []
-    for block in split(groups, [] if between == EXPERIMENT else [EXPERIMENT]):
+    for block in split(groups, [VERSION] if between == EXPERIMENT else [VERSION, EXPERIMENT]):
         for a, b in combinations(block, 2):
             differing = differences(a, b, keys)
             if differing == [between] or (
@@ -181,12 +252,13 @@ def differences(a: Group, b: Group, keys: Sequence[str]) -> list[str]:
     return own or differing
 
 
-def _seeds(run: StoredRun) -> list[tuple[int, float, str]]:
-    return [sort_key(run.params.get(key)) for key in identity.SEED_KEYS]
+def _seeds(run: StoredRun) -> tuple[tuple[int, float, str], ...]:
+    return tuple(sort_key(run.params.get(key)) for key in identity.SEED_KEYS)
 
 
 def _all_keys(groups: Iterable[Group]) -> list[str]:
-    leading = [EXPERIMENT, "domain", FILE, "domain.", CONCEPT, "learner", "sampler", "", "learner."]
+    leading = [EXPERIMENT, VERSION, "domain", FILE, "domain.", CONCEPT]
+    leading += ["learner", OWN_CODE, "sampler", "", "learner."]
 
     def importance(key: str) -> tuple[int, str]:
         family = key if key in leading else key[: key.find(".") + 1]

@@ -1,4 +1,4 @@
-"""Paired tests between groups, with the data seed as the independent unit."""
+"""Paired tests between groups, over the data seeds or concepts that both have."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from knowgen.metrics import TIMES
-from knowgen.report.analysis import splits, statistics
-from knowgen.report.analysis.grouping import Group
+from knowgen.report.analysis import confounds, splits, statistics
+from knowgen.report.analysis.grouping import Group, unit_name
 from knowgen.report.analysis.statistics import ALPHA, MIN_PAIRS
 from knowgen.report.analysis.summaries import observe
 
@@ -20,6 +20,7 @@ COLUMNS = [
 ]
 TOO_FEW = "too few seeds to tell"
 NO_VARIATION = "no variation"
+NOT_TESTED = "not tested"
 _MAX_DRAWS = 100_000
 
 
@@ -28,6 +29,7 @@ def paired_tests(
     keys: Sequence[str],
     metrics: Sequence[str],
     unshown_keys: Sequence[str],
+    pool: Sequence[str],
 ) -> pd.DataFrame:
     """A row per metric and pair. All the rows that can be tested are one Holm family."""
     labelled = sorted(
@@ -38,7 +40,7 @@ def paired_tests(
         labels | row
         for metric in metrics
         for labels, a, b in labelled
-        if (row := _compare(a, b, metric))
+        if (row := _compare(a, b, metric, pool))
     ]
     family = [row for row in rows if "verdict" not in row]
     for row in family:
@@ -71,26 +73,37 @@ def _both_sides(a: Group, b: Group, keys: Sequence[str]) -> dict[str, str]:
     return {f"{key}_{side}": g.settings.get(key, "") for key in keys for side, g in sides.items()}
 
 
-def _compare(a: Group, b: Group, metric: str) -> dict[str, Any] | None:
+def _obstacle(a: Group, b: Group, metric: str, pool: Sequence[str]) -> str:
+    """Why a test of the pair would mislead; empty if it would not."""
+    if splits.has_unmeasured_error([*a.runs, *b.runs], metric):
+        return "one fixed test file"
+    if metric in TIMES and confounds.differ_in_checkpoints(a, b):
+        return "the checkpoints differ"
+    if confounds.uneven_pool_keys([a, b], pool):
+        return "the pooled values differ"
+    return ""
+
+
+def _compare(a: Group, b: Group, metric: str, pool: Sequence[str]) -> dict[str, Any] | None:
     first, second = observe(a, metric), observe(b, metric)
     if not len(first.values) or not len(second.values):
         return None
     in_a, in_b = (
-        np.isin(first.data_seeds, second.data_seeds),
-        np.isin(second.data_seeds, first.data_seeds),
+        np.isin(first.units, second.units),
+        np.isin(second.units, first.units),
     )
     n_a, n_b = int(in_a.sum()), int(in_b.sum())
     row: dict[str, Any] = {"metric": metric, "n_a": n_a, "n_b": n_b, "n_data_seeds": 0}
     if not n_a:
-        return row | {"verdict": "no data seed in common"}
+        return row | {"verdict": f"no {unit_name([a, b])} in common"}
 
     values = np.concatenate([first.values[in_a], second.values[in_b]])
     if metric in TIMES:
         solved = np.concatenate([first.solved[in_a], second.solved[in_b]])
         values = statistics.capped_trials(values, solved)
         row |= {"success_rate_a": solved[:n_a].mean(), "success_rate_b": solved[n_a:].mean()}
-    means_a = statistics.unit_means(values[:n_a], first.data_seeds[in_a])
-    means_b = statistics.unit_means(values[n_a:], second.data_seeds[in_b])
+    means_a = statistics.unit_means(values[:n_a], first.units[in_a])
+    means_b = statistics.unit_means(values[n_a:], second.units[in_b])
     overlap = splits.overlap([*a.runs, *b.runs])
     paired = statistics.PairedDifference(means_a, means_b, overlap)
     row |= {
@@ -98,6 +111,10 @@ def _compare(a: Group, b: Group, metric: str) -> dict[str, Any] | None:
         "mean_a": means_a.mean(),
         "mean_b": means_b.mean(),
         "difference": paired.mean,
+    }
+    if obstacle := _obstacle(a, b, metric, pool):
+        return row | {"verdict": f"{NOT_TESTED}: {obstacle}"}
+    row |= {
         "paired": paired,
         "ci_low": paired.low,
         "ci_high": paired.high,
@@ -110,7 +127,7 @@ def _compare(a: Group, b: Group, metric: str) -> dict[str, Any] | None:
 
 
 def _p_value(paired: statistics.PairedDifference, family_size: int) -> float:
-    """A p-value that few draws could resolve is drawn again, finely enough to survive Holm."""
+    """The p-value, from more draws if it is small, so that it can survive Holm's correction."""
     p, n_draws = paired.p_value(), min(200 * family_size, _MAX_DRAWS) - 1
     return paired.p_value(n_draws) if p < 0.002 and n_draws > statistics.N_DRAWS else p
 

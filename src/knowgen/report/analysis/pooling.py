@@ -1,17 +1,16 @@
-"""Averaging over a setting on purpose, and the ways in which that can mislead."""
+"""Averaging over a setting on purpose."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 
 from knowgen.errors import KnowgenError
 from knowgen.records.identity import is_file_key
 from knowgen.records.stored_run import StoredRun
-from knowgen.report.analysis.selection import CONCEPT, EXPERIMENT, FILE, data_seed, value_of
+from knowgen.report.analysis.selection import CONCEPT, EXPERIMENT, FILE
 
 
 def without(settings: Mapping[str, str], pool: Sequence[str]) -> dict[str, str]:
-    """Pooling over a component pools over its keys, and over the concepts that it makes."""
+    """The settings less the pooled keys, a pooled component's own keys, and what those decide."""
     dropped = set(pool)
     if _domain_keys(pool):
         dropped.add(CONCEPT)
@@ -36,7 +35,7 @@ def check_concepts(
         # Two files may share a name, and yet be two values of a pooled path.
         paths = {key: path for key, path in runs[0].params.items() if is_file_key(key)}
         recipe |= {key: paths[key] for key in paths.keys() - without(paths, pool).keys()}
-        concepts[frozenset(recipe.items())].add(settings[CONCEPT])
+        concepts[frozenset(recipe.items())].add(settings.get(CONCEPT, ""))
     clashes = [
         " and ".join(sorted(concept[:8] for concept in found))
         + " at "
@@ -50,33 +49,6 @@ def check_concepts(
             f"a file was edited between runs: {'; '.join(clashes)}. Select those that belong "
             f"together with {CONCEPT}=A,B, or pool over {CONCEPT} as well."
         )
-
-
-def uneven_keys(groups: Sequence[Sequence[StoredRun]], pool: Sequence[str]) -> list[str]:
-    """The pooled keys whose values the groups mix in different shares.
-
-    A mean weighs a group's data seeds alike and a test pairs them, so both mixes must agree.
-    """
-    uneven = [key for key in pool if _is_uneven(groups, [key])]
-    return uneven or (list(pool) if len(pool) > 1 and _is_uneven(groups, pool) else [])
-
-
-def _is_uneven(groups: Sequence[Sequence[StoredRun]], keys: Sequence[str]) -> bool:
-    mixes: dict[str | None, set[object]] = defaultdict(set)
-    for runs in groups:
-        counts: dict[str, Counter[object]] = defaultdict(Counter)
-        for run in runs:
-            if None not in (values := tuple(value_of(run, key) for key in keys)):
-                counts[data_seed(run)][values] += 1
-        overall: dict[object, Fraction] = defaultdict(Fraction)
-        for seed, found in counts.items():
-            shares = {value: Fraction(n, found.total()) for value, n in found.items()}
-            mixes[seed].add(frozenset(shares.items()))
-            for value, share in shares.items():
-                overall[value] += share / len(counts)
-        if overall:
-            mixes[None].add(frozenset(overall.items()))
-    return any(len(found) > 1 for found in mixes.values())
 
 
 def _domain_keys(keys: Iterable[str]) -> list[str]:

@@ -1,67 +1,109 @@
 """How many training rows it takes to reach 100% [R], where runs differ in `n_train`."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from knowgen.metrics import RECOVERED
 from knowgen.report.analysis import grouping, statistics, summaries
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import as_number
 
 SIZE = "n_train"
 _COLUMNS = [
-    *("group", "n_data_seeds", "n_solved", "success_rate", "median_rows", "fewest_rows"),
-    *("most_rows", "smallest_tried", "largest_tried", "best_pct_recovered", "recovered_exact"),
+    *("group", "n_data_seeds", "n_solved", "success_rate", "median_rows", "ci_low", "ci_high"),
+    *("bound", "ratio", "ratio_low", "ratio_high", "ratio_bound", "fewest_rows", "most_rows"),
+    *("smallest_tried", "largest_tried", f"best_{RECOVERED.name}", RECOVERED.exact_if),
 ]
 
 
-def rows_needed(
-    groups: Sequence[Group], keys: Sequence[str], notify: Callable[[str], None]
-) -> pd.DataFrame:
+def share_recovered(groups: Sequence[Group]) -> pd.DataFrame:
+    """A row per group: the share of its units at 100% [R], with Wilson's interval.
+
+    A unit with several runs counts by the share of them that got there.
+    """
+    rows = []
+    for position, group in enumerate(groups):
+        if _is_scored(group):
+            shares = _solved_by_unit(group)
+            ends = statistics.wilson_interval(shares.mean(), len(shares))
+            rows.append((position, len(shares), shares.mean(), *map(float, ends)))
+    return pd.DataFrame(rows, columns=["group", "n_data_seeds", "share", "ci_low", "ci_high"])
+
+
+def rows_needed(groups: Sequence[Group], keys: Sequence[str]) -> pd.DataFrame:
     """A row for each set of groups that differ in `n_train` alone; `group` is the first of them.
 
-    A data seed needs the smallest size at which all of its runs reach 100%. One that never does
-    counts as unsolved at the largest size that it was given.
+    Each is compared with the learner that needs the fewest rows under the same other settings.
     """
     position = {group: index for index, group in enumerate(groups)}
-    scored = [
-        group
-        for group in groups
-        if as_number(group.settings.get(SIZE)) and "pct_recovered" in group.metric_names
-    ]
+    others = [key for key in keys if key != SIZE]
     rows = []
-    for ladder in grouping.split(scored, [key for key in keys if key != SIZE]):
-        worst: dict[str, dict[float, float]] = defaultdict(dict)
-        best = 0.0
-        for group in ladder:
-            size = float(group.settings[SIZE])
-            scores, _, seeds = summaries.observe(group, "pct_recovered")
-            best = max(best, statistics.unit_means(scores, seeds).mean())
-            for seed in set(seeds):
-                worst[seed][size] = scores[seeds == seed].min()
-        if len({frozenset(by_size) for by_size in worst.values()}) > 1:
-            notify(
-                "Some data seeds were not run at every n_train, so the rows needed may be too high."
-            )
-        enough = [[n for n, score in seed.items() if score == 100] for seed in worst.values()]
-        solved = [min(sizes) for sizes in enough if sizes]
-        unsolved = [max(seed) for seed, n in zip(worst.values(), enough, strict=True) if not n]
-        tried = [size for seed in worst.values() for size in seed]
-        rows.append(
-            [
-                position[ladder[0]],
-                len(worst),
-                len(solved),
-                len(solved) / len(worst),
-                statistics.median_trials(solved + unsolved, np.arange(len(worst)) < len(solved)),
-                min(solved, default=np.nan),
-                max(solved, default=np.nan),
-                min(tried),
-                max(tried),
-                best,
-                int(not any(group.is_estimated for group in ladder)),
-            ]
-        )
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    for rivals in grouping.split(filter(_is_scored, groups), grouping.task_keys(others)):
+        sweeps = grouping.split(rivals, others)
+        needs = [{"group": position[sweep[0]]} | _need(sweep) for sweep in sweeps]
+        fewest = min(needs, key=lambda need: (_rows_or_bound(need), need["bound"] != "at most"))
+        rows += [need | (_ratio(need, fewest) if len(needs) > 1 else {}) for need in needs]
+    return pd.DataFrame(rows, columns=_COLUMNS).sort_values("group")
+
+
+def _is_scored(group: Group) -> bool:
+    return bool(as_number(group.settings.get(SIZE))) and RECOVERED.name in group.metric_names
+
+
+def _solved_by_unit(group: Group) -> pd.Series:
+    scores, _, units = summaries.observe(group, RECOVERED.name)
+    return pd.Series(scores == 100).groupby(units).mean()
+
+
+def _need(sweep: Sequence[Group]) -> dict[str, Any]:
+    """The columns of `rows_needed` for groups that differ in size alone."""
+    # A row per unit and a column per size, with NaN where a unit was not run.
+    solved = pd.DataFrame({float(g.settings[SIZE]): _solved_by_unit(g) for g in sweep})
+    solved = solved.sort_index(axis=1)
+    sizes = solved.columns.to_numpy(float)
+    rows, low, high = statistics.size_at_half(sizes, solved.mean(), solved.count())
+    first_solved = [sizes[unit][0] for unit in (solved == 1).to_numpy() if unit.any()]
+    observed = (summaries.observe(group, RECOVERED.name) for group in sweep)
+    return {
+        "n_data_seeds": len(solved),
+        "n_solved": len(first_solved),
+        "success_rate": len(first_solved) / len(solved),
+        "median_rows": max(rows, sizes[0]) if rows < math.inf else np.nan,
+        "ci_low": low,
+        "ci_high": high,
+        "bound": {0: "at most", math.inf: "over"}.get(rows, ""),
+        "ratio_bound": "",
+        "fewest_rows": min(first_solved, default=np.nan),
+        "most_rows": max(first_solved, default=np.nan),
+        "smallest_tried": sizes[0],
+        "largest_tried": sizes[-1],
+        f"best_{RECOVERED.name}": max(
+            statistics.unit_means(each.values, each.units).mean() for each in observed
+        ),
+        str(RECOVERED.exact_if): int(not any(group.mark(RECOVERED.name) for group in sweep)),
+    }
+
+
+def _rows_or_bound(need: dict[str, Any]) -> float:
+    return float(math.inf if need["bound"] == "over" else need["median_rows"])
+
+
+def _ratio(need: dict[str, Any], fewest: dict[str, Any]) -> dict[str, Any]:
+    """The ratio of two needs, which is a lower bound where either lies outside the sizes tried."""
+    if fewest["bound"] == "over":
+        return {}
+    if need is fewest:
+        return {"ratio": 1.0}
+    if need["bound"] == "at most":
+        return {}
+    rows = need["largest_tried"] if need["bound"] else need["median_rows"]
+    if need["bound"] or fewest["bound"]:
+        return {"ratio": rows / fewest["median_rows"], "ratio_bound": "over"}
+    low, high = statistics.ratio_interval(
+        *([each["median_rows"], each["ci_low"], each["ci_high"]] for each in (need, fewest))
+    )
+    return {"ratio": rows / fewest["median_rows"], "ratio_low": low, "ratio_high": high}

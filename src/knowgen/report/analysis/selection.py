@@ -13,6 +13,9 @@ from knowgen.report.analysis.param_values import counted, meaning
 EXPERIMENT = "tracking.experiment"
 CONCEPT = "concept"
 FILE = "domain.path"
+CONCEPT_SEED = "domain.seed"
+#: The keys that choose a component, which then brings keys of its own.
+COMPONENTS = ("domain", "learner", "sampler")
 
 _STATUS_WORDS = {"FAILED": "failed", "KILLED": "killed", "RUNNING": "still running or cut off"}
 
@@ -27,8 +30,14 @@ def data_seed(run: StoredRun) -> str:
     return run.params.get("data_seed", "")
 
 
+def concept_seed(run: StoredRun) -> str:
+    """The seed that drew the run's concept: `domain.seed`, or else its data seed."""
+    seed = run.params.get(CONCEPT_SEED, "None")
+    return data_seed(run) if meaning(seed) is None else seed
+
+
 def class_names(run: StoredRun) -> tuple[str, ...]:
-    """Empty for a run from release 1."""
+    """The names of the run's classes; empty if it did not store them."""
     return tuple(json.loads(run.tags.get(CLASSES_TAG, "[]")))
 
 

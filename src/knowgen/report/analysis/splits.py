@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from knowgen.metrics import look_up
 from knowgen.records.stored_run import StoredRun
 from knowgen.report.analysis.param_values import meaning
 
@@ -12,17 +13,24 @@ def overlap(runs: Iterable[StoredRun]) -> float:
     return max(shares) / (1 - max(shares)) if shares else 0.0
 
 
+def has_unmeasured_error(runs: Iterable[StoredRun], metric: str) -> bool:
+    """Whether the metric rests on a fixed test file, whose sampling error no seed varies."""
+    row = look_up(metric)
+    return (row is None or row.uses_test_rows) and any(map(_has_test_file, runs))
+
+
 def notes(runs: Sequence[StoredRun]) -> list[str]:
+    """Sentences for a caption, on what the seeds of these runs vary."""
     found = []
     if overlap(runs):
         found.append(
             "Where each seed holds out a share of one file, the splits overlap, so intervals and "
             "tests use Nadeau and Bengio's corrected resampled t."
         )
-    if any(_is_set(run, "domain.test_path") for run in runs):
+    if any(map(_has_test_file, runs)):
         found.append(
-            "With a fixed test file the seeds vary the learner alone, so the spread says nothing "
-            "of how it would do on other data."
+            "With a fixed test file the seeds vary the learner alone, so scores on the test rows "
+            "have no interval and no test."
         )
     if any(_is_set(run, "sampler.path") for run in runs):
         found.append(
@@ -33,7 +41,11 @@ def notes(runs: Sequence[StoredRun]) -> list[str]:
 
 
 def _is_resplit(run: StoredRun) -> bool:
-    return "test_share" in run.metrics and not _is_set(run, "domain.test_path")
+    return "test_share" in run.metrics and not _has_test_file(run)
+
+
+def _has_test_file(run: StoredRun) -> bool:
+    return _is_set(run, "domain.test_path")
 
 
 def _is_set(run: StoredRun, key: str) -> bool:

@@ -142,6 +142,65 @@ def median_trials(spent: ArrayLike, solved: ArrayLike) -> float:
     return float(reached[0]) if len(reached) else math.nan
 
 
+def wilson_interval(share: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
+    """Wilson's 95% interval for a share of `n` independent units."""
+    from scipy.special import ndtri
+
+    p, weight = np.asarray(share, dtype=float), ndtri(1 - ALPHA / 2) ** 2 / np.asarray(n)
+    half_width = np.sqrt(weight * p * (1 - p) + weight**2 / 4)
+    low, high = ((p + weight / 2 + sign * half_width) / (1 + weight) for sign in (-1, 1))
+    return np.where(p == 0, 0.0, low), np.where(p == 1, 1.0, high)
+
+
+def size_at_half(sizes: ArrayLike, shares: ArrayLike, n: ArrayLike) -> tuple[float, float, float]:
+    """The size at which a rising share reaches a half, and the ends of its 95% interval.
+
+    `shares` are of `n` units at each of the ascending `sizes`. They are made non-decreasing by
+    isotonic regression, and interpolated against log size. The interval holds the sizes at which
+    Wilson's interval includes a half. A value is 0 if it is not above the smallest size, and
+    infinite if it is above the largest.
+
+    >>> [round(rows) for rows in size_at_half([100, 400], [0, 1], [10, 10])]
+    [200, 100, 400]
+    """
+    from scipy.optimize import isotonic_regression
+    from scipy.special import logit
+
+    counts = np.asarray(n, dtype=float)
+    rising = isotonic_regression(np.asarray(shares, dtype=float), weights=counts).x
+    lower, upper = wilson_interval(rising, counts)
+    middle = _first_zero(sizes, rising - 0.5)
+    # On the logit scale a jump from none to all leaves the whole step open, as it should.
+    low, high = _first_zero(sizes, logit(upper)), _first_zero(sizes, logit(lower))
+    return middle, min(low, middle), max(high, middle)
+
+
+def _first_zero(sizes: ArrayLike, heights: Floats) -> float:
+    """Where `heights` first reach zero, interpolated against log size."""
+    reached = np.flatnonzero(heights >= -_ROUNDING)
+    if not len(reached):
+        return math.inf
+    if (index := reached[0]) == 0:
+        return 0.0
+    smaller, larger = np.asarray(sizes, dtype=float)[index - 1 : index + 1]
+    below, above = heights[index - 1 : index + 1]
+    if below == -math.inf or above <= _ROUNDING:
+        return float(larger)
+    return float(smaller * (larger / smaller) ** (below / (below - above)))
+
+
+def ratio_interval(a: Sequence[float], b: Sequence[float]) -> tuple[float, float]:
+    """An interval for a / b, from each one's value, lower end and upper end.
+
+    This is Zou and Donner's recovery of variances, on the log scale. It takes the two as
+    independent, so it is too wide rather than too narrow where they rise and fall together.
+    """
+    with np.errstate(divide="ignore"):
+        (x, x_low, x_high), (y, y_low, y_high) = np.log([a, b])
+    down, up = np.hypot(x - x_low, y_high - y), np.hypot(x_high - x, y - y_low)
+    return float(np.exp(x - y - down)), float(np.exp(x - y + up))
+
+
 def capped_trials(spent: ArrayLike, solved: ArrayLike) -> Floats:
     """Times cut off where the first unsolved run gave up, so that every one is known exactly."""
     trials = np.asarray(spent, dtype=float)

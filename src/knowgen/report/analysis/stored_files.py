@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from knowgen.formats.spreadsheet import plain_text
+from knowgen.formats.formula_escaping import plain_text
 from knowgen.records.stored_run import RunArchive, StoredRun
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import counted

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from knowgen.metrics import TIMES, limits
+from knowgen.metrics import METRICS, TIMES, limits
 from knowgen.report.analysis import splits, statistics
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import sort_key
-from knowgen.report.analysis.selection import data_seed
 
 
 class Observations(NamedTuple):
@@ -19,7 +18,7 @@ class Observations(NamedTuple):
 
     values: statistics.Floats
     solved: np.ndarray
-    data_seeds: np.ndarray
+    units: np.ndarray
 
 
 def run_values(metrics: dict[str, float]) -> dict[str, float]:
@@ -27,18 +26,16 @@ def run_values(metrics: dict[str, float]) -> dict[str, float]:
     if "n_trials" not in metrics:
         # A learner that is fitted in one go has no time to 100%.
         return {name: value for name, value in metrics.items() if name not in TIMES}
-    # Every run has a final %[R], but only some follow it during training.
-    followed = TIMES | {"trials_to_recovered": "recovered_checkpoints"}
-    spent = {time: metrics["n_trials"] for time, sign in followed.items() if sign in metrics}
+    spent = {time: metrics["n_trials"] for time in TIMES if METRICS[time].timed_if in metrics}
     return spent | metrics
 
 
 def observe(group: Group, metric: str) -> Observations:
     values = np.array([run_values(run.metrics).get(metric, np.nan) for run in group.runs])
     solved = np.array([metric in run.metrics for run in group.runs])
-    seeds = np.array([data_seed(run) for run in group.runs])
+    units = np.array([group.unit(run) for run in group.runs])
     known = ~np.isnan(values)
-    return Observations(values[known], solved[known], seeds[known])
+    return Observations(values[known], solved[known], units[known])
 
 
 def summary(groups: Sequence[Group], metrics: Sequence[str]) -> pd.DataFrame:
@@ -49,19 +46,21 @@ def summary(groups: Sequence[Group], metrics: Sequence[str]) -> pd.DataFrame:
     )
     logged = pd.DataFrame([run.metrics for run in runs], columns=list(metrics), dtype=float).notna()
     by_run = values.groupby(position)
-    seeds = np.array([data_seed(run) for run in runs])
+    units = np.array([group.unit(run) for group in groups for run in group.runs])
     solved = logged & values.notna()
 
-    def per_seed(frame: pd.DataFrame) -> Any:
-        return frame.groupby([position, seeds]).mean().groupby(level=0)
+    def per_unit(frame: pd.DataFrame) -> Any:
+        return frame.groupby([position, units]).mean().groupby(level=0)
 
-    by_seed = per_seed(values)
-    successes = per_seed(solved.astype(float).where(values.notna())).sum().to_numpy()
+    by_unit = per_unit(values)
+    successes = per_unit(solved.astype(float).where(values.notna())).sum().to_numpy()
     n = by_run.count().to_numpy()
     share = solved.groupby(position).sum().to_numpy() / np.maximum(n, 1)
-    mean = by_seed.sum().to_numpy() / np.where(successes > 0, successes, np.nan)
+    mean = by_unit.sum().to_numpy() / np.where(successes > 0, successes, np.nan)
     overlap = [[splits.overlap(group.runs)] for group in groups]
-    low, high = statistics.t_interval(mean, by_seed.std(), by_seed.count(), overlap)
+    low, high = statistics.t_interval(mean, by_unit.std(), by_unit.count(), overlap)
+    unmeasured = [[splits.has_unmeasured_error(g.runs, m) for m in metrics] for g in groups]
+    low, high = (np.where(unmeasured, np.nan, end) for end in (low, high))
     floor, ceiling = np.array([limits(metric) for metric in metrics]).reshape(-1, 2).T
     # Only a time can be unsolved. Its mean is then the expected trials, and has no spread.
     complete = np.where(share == 1, 1.0, np.nan)
@@ -71,7 +70,7 @@ def summary(groups: Sequence[Group], metrics: Sequence[str]) -> pd.DataFrame:
         "mean": mean,
         "std": by_run.std().to_numpy() * complete,
         "n": n,
-        "n_data_seeds": by_seed.count().to_numpy(),
+        "n_data_seeds": by_unit.count().to_numpy(),
         "ci_low": low.clip(floor, ceiling) * complete,
         "ci_high": high.clip(floor, ceiling) * complete,
         "success_rate": np.where([metric in TIMES for metric in metrics], share, np.nan),
@@ -82,11 +81,11 @@ def summary(groups: Sequence[Group], metrics: Sequence[str]) -> pd.DataFrame:
 def time_to_100(groups: Sequence[Group], metric: str) -> pd.DataFrame:
     rows = []
     for position, group in enumerate(groups):
-        spent, solved, seeds = observe(group, metric)
+        spent, solved, units = observe(group, metric)
         if len(spent):
-            counts = len(spent), len(set(seeds)), int(solved.sum()), solved.mean()
+            counts = len(spent), len(set(units)), int(solved.sum()), solved.mean()
             times = (
-                statistics.expected_trials(spent, solved, seeds),
+                statistics.expected_trials(spent, solved, units),
                 statistics.median_trials(spent, solved),
             )
             rows.append((position, metric, *counts, *times))
@@ -124,13 +123,15 @@ def correlations(groups: Sequence[Group], xs: Sequence[str], y: str) -> pd.DataF
     rows = []
     for x in xs:
         points = scatter_points(groups, x, y)
+        is_unmeasured = any(splits.has_unmeasured_error(g.runs, m) for g in groups for m in (x, y))
         if len(points):
-            row = [x, y, len(points), points["data_seed"].nunique()]
+            row = [x, y, len(points), points["unit"].nunique()]
             for strata in (None, points["group"]):
                 row.append(statistics.rank_correlation(points["x"], points["y"], strata))
-                row += statistics.rank_correlation_interval(
-                    points["x"], points["y"], points["data_seed"].to_numpy(str), strata
+                ends = statistics.rank_correlation_interval(
+                    points["x"], points["y"], points["unit"].to_numpy(str), strata
                 )
+                row += (np.nan, np.nan) if is_unmeasured else ends
             rows.append(row)
     estimates = [f"{rho}{end}" for rho in ("rho", "rho_within") for end in ("", "_low", "_high")]
     return pd.DataFrame(rows, columns=["x", "y", "n", "n_data_seeds", *estimates])
@@ -139,12 +140,12 @@ def correlations(groups: Sequence[Group], xs: Sequence[str], y: str) -> pd.DataF
 def scatter_points(groups: Sequence[Group], x: str, y: str) -> pd.DataFrame:
     """A row per run. Runs that never reached 100% tie for the last rank of a time."""
     rows = [
-        (position, data_seed(run), values[x], values[y], x in run.metrics, y in run.metrics)
+        (position, group.unit(run), values[x], values[y], x in run.metrics, y in run.metrics)
         for position, group in enumerate(groups)
         for run in group.runs
         if x in (values := run_values(run.metrics)) and y in values
     ]
-    points = pd.DataFrame(rows, columns=["group", "data_seed", "x", "y", "x_solved", "y_solved"])
+    points = pd.DataFrame(rows, columns=["group", "unit", "x", "y", "x_solved", "y_solved"])
     for axis in ("x", "y"):
         points[axis] = statistics.capped_trials(points[axis], points[f"{axis}_solved"])
     return points.dropna()

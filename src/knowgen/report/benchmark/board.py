@@ -85,9 +85,11 @@ class Board:
         cell |= {"n_finished": len(entry.runs), "n_failed": entry.n_failed}
         if entry.gap:
             return cell
-        # The notice is of seeds that lack a size, and here none does.
-        needed = rows_needed(grouping.gather(entry.runs, ()), [SIZE], lambda notice: None)
-        return cell | needed.drop(columns="group").iloc[0].to_dict()
+        needed = rows_needed(grouping.gather(entry.runs, ()), [SIZE])
+        cell |= needed.drop(columns="group").iloc[0].to_dict()
+        # The suite reports the first of its sizes at which half of the seeds got there.
+        enough = (size for size in self.sizes if size >= cell["median_rows"])
+        return cell | {"median_rows": next(enough, np.nan)}
 
 
 def _short(learner: str) -> str:

@@ -80,7 +80,7 @@ def _look(cell: dict[Any, Any], sizes: list[int]) -> _Look:
         # Rounding must not claim the whole concept, or none of it.
         shown = ">99" if best > 99 else "<1" if 0 < best < 1 else f"{best:.0f}"
         return _Look(_unsolved_fill(best), INK, f"{mark}{shown}%", seeds)
-    step = sizes.index(int(rows)) / max(len(sizes) - 1, 1)
+    step = math.log(rows / sizes[0]) / (math.log(sizes[-1] / sizes[0]) or 1)
     return _Look(_solved_fill(step), "white", f"{mark}{rows:,.0f}", seeds)
 
 

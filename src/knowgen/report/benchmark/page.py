@@ -6,12 +6,12 @@ from pathlib import Path
 from knowgen.errors import KnowgenError
 from knowgen.metrics import show
 from knowgen.records.benchmark import NOT_INSTALLED, Results
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.param_values import counted, listed
 from knowgen.report.benchmark import figures, tables
 from knowgen.report.benchmark.board import ACCURACY, SCORE, Board
 from knowgen.report.benchmark.overview import overview
-from knowgen.report.comparison import Comparison
-from knowgen.report.page.exhibits import Exhibit
+from knowgen.report.page.contents import Item
 from knowgen.report.page.sections import Section
 from knowgen.report.page.writing import write_report
 from knowgen.report.tables import markup
@@ -20,7 +20,7 @@ _TERMINAL_WIDTH = 100
 
 
 def write_benchmark(
-    results: Results, comparison: Comparison, out_dir: Path, *, title: str, description: str
+    results: Results, comparison: GroupedRuns, out_dir: Path, *, title: str, description: str
 ) -> tuple[Path, str]:
     """Write the report as `write_report` does. Return its page, and its ranking for a terminal."""
     board = Board(results)
@@ -95,7 +95,7 @@ def _places(board: Board) -> Iterator[str]:
             yield f"{name} has no place, since it lacks the results to compare."
 
 
-def _ranking(board: Board) -> list[Exhibit]:
+def _ranking(board: Board) -> list[Item]:
     if not board.common:
         return ["There is no ranking, since no concept has a result from every learner."]
     text = (
@@ -107,7 +107,7 @@ def _ranking(board: Board) -> list[Exhibit]:
     return [text, figures.ranking(board), tables.ranking(board)]
 
 
-def _accuracy(board: Board) -> list[Exhibit]:
+def _accuracy(board: Board) -> list[Item]:
     accurate = board.runs.loc[board.runs[ACCURACY] >= tables.ACCURATE, SCORE]
     text = f"{counted(len(accurate), 'run')} reached a test accuracy of {tables.ACCURATE} or more."
     if n_short := int((accurate < 100).sum()):
@@ -120,7 +120,7 @@ def _accuracy(board: Board) -> list[Exhibit]:
     return [text, *figures.against_accuracy(board), tables.accuracy(board)]
 
 
-def _model_size(board: Board) -> list[Exhibit]:
+def _model_size(board: Board) -> list[Item]:
     sized = set(board.at_most_rows.dropna(subset="n_rules")["learner"])
     text = "A model's size is its number of rules, where a tree's leaves count as rules."
     if others := [board.label(name) for name in board.scored if name not in sized]:
@@ -128,7 +128,7 @@ def _model_size(board: Board) -> list[Exhibit]:
     return [text, figures.model_size(board), tables.model_size(board)] if sized else [text]
 
 
-def _cpu_time(board: Board) -> list[Exhibit]:
+def _cpu_time(board: Board) -> list[Item]:
     text = (
         "This is the time that the processor spent on training, without scoring or storing. It "
         "depends on the machine, and on the language that a learner is written in."
@@ -136,7 +136,7 @@ def _cpu_time(board: Board) -> list[Exhibit]:
     return [text, figures.cpu_time(board), tables.cpu_time(board)]
 
 
-def _suite(board: Board) -> list[Exhibit]:
+def _suite(board: Board) -> list[Item]:
     text = (
         f"This is version {board.results.suite.version} of the suite. For one concept, size and "
         "data seed, every learner is given the same training rows and the same clean test rows."

@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from knowgen.errors import KnowgenError
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.param_values import counted
 from knowgen.report.analysis.selection import CONCEPT
-from knowgen.report.comparison import Comparison
 from knowgen.report.figures import layout, stored_panels
 from knowgen.report.figures.layout import Chart
 from knowgen.report.figures.run.backdrop import DPI, scores
@@ -30,7 +30,7 @@ class _Panel(NamedTuple):
     anatomy: Anatomy
 
 
-def boundaries(comparison: Comparison) -> list[Chart]:
+def boundaries(comparison: GroupedRuns) -> list[Chart]:
     """Each group's run with the lowest seeds, so that no picture is chosen for its looks."""
     alike: dict[str, list[_Panel]] = defaultdict(list)
     whole, n_missing = [], 0

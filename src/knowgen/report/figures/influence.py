@@ -3,15 +3,15 @@
 import pandas as pd
 
 from knowgen.report.analysis import grouping
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.selection import CONCEPT
-from knowgen.report.comparison import Comparison
 from knowgen.report.figures import influence_bars, layout
 from knowgen.report.figures.layout import Chart
 
 _CAPTION = "Which features the model's answers depend on, against the concept. Means over the runs."
 
 
-def influences(comparison: Comparison, data: pd.DataFrame) -> list[Chart]:
+def influences(comparison: GroupedRuns, data: pd.DataFrame) -> list[Chart]:
     """From `Comparison.influence`: a figure for each concept, and a panel for each group."""
     position = {comparison.groups[i]: i for i in data.index.unique()}
     charts = []

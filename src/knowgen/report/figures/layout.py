@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from knowgen.report.analysis import grouping
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.comparison import Comparison
 from knowgen.report.figures.style import COLOURS, Looks, add_legend, palette, wrap
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ class Panel:
 
 
 def arrange(
-    comparison: Comparison,
+    comparison: GroupedRuns,
     groups: Sequence[Group],
     panel_keys: Sequence[str] | None,
     named_lines: NamedLines,
@@ -138,7 +138,7 @@ def grid(
 
 
 def metric_grid(
-    comparison: Comparison, names: Sequence[str], panels: Sequence[Panel]
+    comparison: GroupedRuns, names: Sequence[str], panels: Sequence[Panel]
 ) -> tuple[Figure, list[tuple[Axes, str, Panel]]]:
     """A row per metric and a column per panel; for a single panel, the metrics side by side."""
     cells = [(name, panel) for name in names for panel in panels]

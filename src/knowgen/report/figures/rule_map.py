@@ -14,12 +14,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from knowgen.errors import shortened
-from knowgen.metrics import ESTIMATE
+from knowgen.metrics import ESTIMATE, RECOVERED
+from knowgen.records.corrections import VERSION
 from knowgen.report.analysis import grouping
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.rule_outcomes import STATUSES
 from knowgen.report.analysis.selection import CONCEPT
-from knowgen.report.comparison import Comparison
 from knowgen.report.figures import layout
 from knowgen.report.figures.layout import Chart
 from knowgen.report.figures.style import MUTED, Looks, clipped, count_ticks, swatch
@@ -58,7 +59,7 @@ class _Map:
         return {"does not apply": swatch("white")} if has_gaps else {}
 
 
-def recovery_maps(comparison: Comparison, statuses: pd.DataFrame) -> list[Chart]:
+def recovery_maps(comparison: GroupedRuns, statuses: pd.DataFrame) -> list[Chart]:
     """From `Comparison.rule_statuses`: a figure for each concept, with every learner in it."""
     codes = statuses["status"].map({status: code for code, status in enumerate(STATUSES)})
     charts = []
@@ -66,7 +67,7 @@ def recovery_maps(comparison: Comparison, statuses: pd.DataFrame) -> list[Chart]
         figure, cells = _figure(page, [1] * (len(page.groups) + 1))
         colours = ListedColormap(_STATUS_COLOURS)
         titles = [
-            f"{title} {group.mark('pct_recovered')}".strip()
+            f"{title} {group.mark(RECOVERED.name)}".strip()
             for title, group in zip(page.titles, page.groups, strict=True)
         ]
         for axes, runs in zip(cells, page.runs, strict=False):
@@ -76,16 +77,16 @@ def recovery_maps(comparison: Comparison, statuses: pd.DataFrame) -> list[Chart]
         looks = dict(zip(STATUSES, map(swatch, _STATUS_COLOURS), strict=True))
         layout.legend_below(figure, looks | page.key_to_gaps())
         caption = (
-            f"Which rules of [B] each model's answers follow{page.context}. Each column is a run. "
-            f"{_BARS}, over all these runs."
+            f"Which of the concept's rules each model's answers follow{page.context}. "
+            f"Each column is a run. {_BARS}, over all these runs."
         )
-        if any(group.is_estimated for group in page.groups):
+        if any(group.mark(RECOVERED.name) for group in page.groups):
             caption += f" {ESTIMATE} marks outcomes that were estimated from random draws."
         charts.append(Chart(figure, caption))
     return charts
 
 
-def discovery_maps(comparison: Comparison, histories: pd.DataFrame) -> list[Chart]:
+def discovery_maps(comparison: GroupedRuns, histories: pd.DataFrame) -> list[Chart]:
     """From `Comparison.rule_histories`: a figure for each concept, and a panel for each group."""
     names = list(map(with_payoff, histories["rule"], histories["prediction"]))
     found = histories["first_found"].clip(lower=1)
@@ -125,10 +126,11 @@ def discovery_maps(comparison: Comparison, histories: pd.DataFrame) -> list[Char
     return charts
 
 
-def _maps(comparison: Comparison, data: pd.DataFrame, most_groups: int) -> Iterator[_Map]:
+def _maps(comparison: GroupedRuns, data: pd.DataFrame, most_groups: int) -> Iterator[_Map]:
     data = data.drop_duplicates(["run_id", "rule"])
     position = {comparison.groups[i]: i for i in data.index.unique()}
-    for groups in grouping.split(position, [CONCEPT]):
+    position = {group: i for group, i in position.items() if not group.has_several_concepts}
+    for groups in grouping.split(position, [CONCEPT, VERSION]):
         shares = data.loc[[position[g] for g in groups]].groupby("rule", sort=False)["train_share"]
         rules = list(shares.mean().round(2).sort_values(ascending=False, kind="stable").index)
         for page in layout.pages(groups, most_groups):

@@ -6,14 +6,14 @@ from matplotlib.ticker import MaxNLocator
 
 from knowgen import metrics as metric_names
 from knowgen.report.analysis import statistics, summaries
-from knowgen.report.comparison import Comparison
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.figures import layout
 from knowgen.report.figures.layout import Chart, Panel
 from knowgen.report.figures.style import count_ticks
 
 
 def scatter(
-    comparison: Comparison, metrics: Sequence[str], versus: str, colour: str | None
+    comparison: GroupedRuns, metrics: Sequence[str], versus: str, colour: str | None
 ) -> list[Chart]:
     keys = [colour] if colour else comparison.keys
     names = [group.label(keys) for group in comparison.groups]

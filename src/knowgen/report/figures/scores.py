@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 
 from knowgen.metrics import NOTHING, in_order, limits
 from knowgen.report.analysis import grouping
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.comparison import Comparison
 from knowgen.report.figures import bands, layout
 from knowgen.report.figures.layout import Chart
 from knowgen.report.figures.style import COLOURS, MUTED, clipped, wrap
@@ -17,9 +17,9 @@ from knowgen.report.figures.style import COLOURS, MUTED, clipped, wrap
 _MOST_ROWS = 44
 
 
-def scores(comparison: Comparison, metrics: Sequence[str]) -> list[Chart]:
+def scores(comparison: GroupedRuns, metrics: Sequence[str]) -> list[Chart]:
     """A row for each group, under a heading for its concept, and a panel for each metric."""
-    data, band = bands.with_band(comparison.summary(metrics))
+    data, band = bands.with_band(comparison.summary(metrics), comparison.unit)
     rows = bands.by_group_and_metric(comparison, data)
     outer = grouping.concept_keys(comparison.keys)
     outer = outer if len(outer) < len(comparison.keys) else []
@@ -63,6 +63,6 @@ def scores(comparison: Comparison, metrics: Sequence[str]) -> list[Chart]:
         if any((group, metric) not in rows for group in page for metric in shown):
             notes.append("A dash stands where a metric does not apply.")
         if any(group.mark(metric) for group in page for metric in shown):
-            notes.append("An open mark is a %[R] that was estimated from random draws.")
+            notes.append("An open mark is a value that was estimated from random draws.")
         charts.append(Chart(figure, " ".join(notes)))
     return charts

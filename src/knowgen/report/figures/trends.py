@@ -11,9 +11,10 @@ from matplotlib.figure import Figure
 
 from knowgen import metrics as metric_names
 from knowgen.errors import first_few
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import as_number, counted, listed, short_key, sort_key
-from knowgen.report.comparison import Comparison
+from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.figures import bands, layout
 from knowgen.report.figures.layout import MAX_COLUMNS, Chart, NamedLines, Panel
 from knowgen.report.figures.style import INK, Looks, axis_start, trial_axis
@@ -24,14 +25,14 @@ _TRIALS = "training examples presented"
 
 
 def curves(
-    comparison: Comparison,
+    comparison: GroupedRuns,
     data: pd.DataFrame,
     panel_keys: Sequence[str] | None,
     named_lines: NamedLines,
 ) -> list[Chart]:
     """From `Comparison.curves`."""
     start, last = axis_start(data["step"].to_numpy()), data["step"].max()
-    data, band = bands.with_band(data[data["step"] >= start / 2])
+    data, band = bands.with_band(data[data["step"] >= start / 2], comparison.unit)
     rows = bands.by_group_and_metric(comparison, data)
     panels = layout.arrange(comparison, bands.groups_in(comparison, data), panel_keys, named_lines)
     caption = f"Mean over {bands.count(data['n'], 'run')} a line, with {band}."
@@ -56,7 +57,7 @@ def curves(
 
 
 def solved(
-    comparison: Comparison, data: pd.DataFrame, panel_keys: Sequence[str] | None
+    comparison: GroupedRuns, data: pd.DataFrame, panel_keys: Sequence[str] | None
 ) -> list[Chart]:
     """From `Comparison.share_solved`."""
     rows = bands.by_group_and_metric(comparison, data)
@@ -83,14 +84,14 @@ def solved(
 
 
 def against(
-    comparison: Comparison,
+    comparison: GroupedRuns,
     data: pd.DataFrame,
     setting: str,
     panel_keys: Sequence[str] | None,
     named_lines: NamedLines,
 ) -> list[Chart]:
     """From `Comparison.summary`."""
-    data, band = bands.with_band(data)
+    data, band = bands.with_band(data, comparison.unit)
     rows = bands.by_group_and_metric(comparison, data)
     groups = [group for group in bands.groups_in(comparison, data) if setting in group.settings]
     panels = layout.arrange(comparison, groups, panel_keys, named_lines, along=setting)
@@ -101,7 +102,7 @@ def against(
     caption += _estimates(comparison, rows)
 
     def draw(axes: Axes, metric: str, panel: Panel, looks: Looks) -> None:
-        places = _setting_axis(axes, values)
+        places = _setting_axis(axes, values, log=setting == SIZE)
         for name, members in panel.lines.items():
             xs = {g: places[g.settings[setting]] for g in members if (g, metric) in rows}
             if xs:
@@ -112,7 +113,39 @@ def against(
     return [Chart(figure, f"{names} {caption}") for figure, names in figures]
 
 
-def validation(comparison: Comparison, data: pd.DataFrame) -> list[Chart]:
+def recovered_against_rows(
+    comparison: GroupedRuns, panel_keys: Sequence[str] | None
+) -> list[Chart]:
+    """From `Comparison.share_recovered`."""
+    data, metric = comparison.share_recovered(), metric_names.RECOVERED.name
+    percents = 100 * data[["share", "ci_low", "ci_high"]].set_axis(["mean", "low", "high"], axis=1)
+    rows = bands.by_group_and_metric(comparison, percents.assign(metric=metric))
+    groups = bands.groups_in(comparison, data)
+    panels = layout.arrange(comparison, groups, panel_keys, {}, along=SIZE)
+    sizes = sorted({group.settings[SIZE] for group in groups}, key=sort_key)
+
+    def draw(axes: Axes, _metric: str, panel: Panel, looks: Looks) -> None:
+        places = _setting_axis(axes, sizes, log=True)
+        axes.axhline(50, **_CEILING)
+        for name, members in panel.lines.items():
+            xs = [places[group.settings[SIZE]] for group in members]
+            line = pd.concat([rows[group, metric] for group in members])
+            axes.plot(xs, line["mean"], linewidth=1.2, **looks[name])
+            edges, colour = (line["low"], line["high"]), looks[name]["color"]
+            axes.fill_between(xs, *edges, color=colour, alpha=0.12, lw=0)
+        if axes.get_ylabel():
+            axes.set_ylabel(f"{comparison.unit}s at\n100% [R] (%)")
+
+    caption = (
+        f"The share of {bands.count(data['n_data_seeds'], comparison.unit)} for which every rule "
+        "was recovered, with Wilson's 95% interval. The rows needed are where a line crosses the "
+        f"dashed half.{_estimates(comparison, rows)}"
+    )
+    figures = _figures(comparison, panels, rows, draw, "training rows")
+    return [Chart(figure, caption) for figure, _ in figures]
+
+
+def validation(comparison: GroupedRuns, data: pd.DataFrame) -> list[Chart]:
     """From `Comparison.validation_curves`: a panel for each grid."""
     data = data.assign(low=data["mean"] - data["std"], high=data["mean"] + data["std"])
     keys = [key for key in comparison.keys if key != "learner"]
@@ -153,13 +186,17 @@ def _points_with_bars(
             axes.annotate(f"{rate:.0%}", (x, y), size=7, color=look["color"], **offset)
 
 
-def _setting_axis(axes: Axes, values: list[str], *, evenly: bool = False) -> dict[str, float]:
+def _setting_axis(
+    axes: Axes, values: list[str], *, evenly: bool = False, log: bool = False
+) -> dict[str, float]:
     """Each value's place: to scale, on a log scale if they span one, or evenly if not numbers."""
     numbers = [number for value in values if (number := as_number(value)) is not None]
     if evenly or len(numbers) < len(values) or not np.isfinite(numbers).all():
         places = np.arange(len(values), dtype=float)
     else:
-        places = np.log(numbers) if 0 < 30 * min(numbers) < max(numbers) else np.array(numbers)
+        places = (
+            np.log(numbers) if log or 0 < 30 * min(numbers) < max(numbers) else np.array(numbers)
+        )
     labels = [value.removesuffix(".0") for value in values]
     axes.set_xticks(places, labels)
     room = axes.get_position().width * layout.PAGE_WIDTH * 12
@@ -170,7 +207,7 @@ def _setting_axis(axes: Axes, values: list[str], *, evenly: bool = False) -> dic
 
 
 def _figures(
-    comparison: Comparison,
+    comparison: GroupedRuns,
     panels: Sequence[Panel],
     rows: _Rows,
     draw: Callable[[Axes, str, Panel, Looks], None],
@@ -189,7 +226,7 @@ def _figures(
             figure, cells = layout.metric_grid(comparison, names, page)
             for axes, metric, panel in cells:
                 draw(axes, metric, panel, looks)
-                if metric.startswith("pct_"):
+                if metric_names.limits(metric) == (0, 100):
                     axes.set_ylim(-3, 103)
             layout.label_x([axes for axes, _, _ in cells], x_label)
             drawn = {name: looks[name] for name in looks if any(p.lines.get(name) for p in page)}
@@ -198,8 +235,10 @@ def _figures(
             yield figure, words[0].upper() + words[1:]
 
 
-def _estimates(comparison: Comparison, rows: _Rows) -> str:
+def _estimates(comparison: GroupedRuns, rows: _Rows) -> str:
+    """A sentence for each metric that some groups estimated."""
     keys = [key for key in comparison.keys if key in ("domain", "learner")]
     names = dict.fromkeys(group.label(keys) for group, metric in rows if group.mark(metric))
     whose = f" for {first_few(f'“{name}”' for name in names)}" if keys else ""
-    return f" %[R] is an estimate from random draws{whose}." if names else ""
+    titles = dict.fromkeys(comparison.label(metric) for group, metric in rows if group.mark(metric))
+    return "".join(f" {title} is an estimate from random draws{whose}." for title in titles)

@@ -5,21 +5,23 @@ from collections.abc import Sequence
 import pandas as pd
 
 from knowgen.errors import first_few
-from knowgen.metrics import show
+from knowgen.metrics import RECOVERED, look_up, show, shown_in
 from knowgen.report.analysis import grouping
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.paired_tests import NO_VARIATION, TOO_FEW
+from knowgen.report.analysis.paired_tests import NO_VARIATION, NOT_TESTED, TOO_FEW
 from knowgen.report.analysis.param_values import counted, listed
 from knowgen.report.analysis.rows_needed import SIZE
-from knowgen.report.analysis.selection import FILE
-from knowgen.report.comparison import Comparison
+from knowgen.report.analysis.selection import COMPONENTS, FILE
+from knowgen.report.tables.results import ratio_text, rows_text
 
 _MOST_CONCEPTS = 4
-_LEADING = ("pct_recovered", "pct_best_action", "test_accuracy")
+_MOST_LEARNERS = 4
+ALL_RECOVERED = "Every run recovered every rule."
 
 
-def title(comparison: Comparison) -> str:
-    """Such as `tree and xcs on multiplexer`."""
+def title(comparison: GroupedRuns) -> str:
+    """A title such as `tree and xcs on multiplexer`."""
 
     def named(noun: str, values: list[str]) -> str:
         names = list(dict.fromkeys(values))
@@ -34,9 +36,9 @@ def title(comparison: Comparison) -> str:
     return f"{named('learner', learners)} on {named('domain', domains)}"
 
 
-def findings(comparison: Comparison, metrics: Sequence[str] = ()) -> list[str]:
-    """Paragraphs: the scores on each concept, then what the tests and the rules add."""
-    metrics = [m for m in metrics or _LEADING if m in comparison.metrics]
+def findings(comparison: GroupedRuns, metrics: Sequence[str] = ()) -> list[str]:
+    """Paragraphs: the rows needed, why rules were missed, the scores, and what the tests add."""
+    metrics = [m for m in metrics or shown_in("findings") if m in comparison.metrics]
     metrics = metrics or comparison.headline_metrics[:1]
     outer = grouping.concept_keys(comparison.keys)
     inner = [key for key in comparison.keys if key not in outer]
@@ -51,14 +53,18 @@ def findings(comparison: Comparison, metrics: Sequence[str] = ()) -> list[str]:
         paragraphs.append(
             f"The tables hold {counted(len(blocks) - _MOST_CONCEPTS, 'more concept')}."
         )
-    sentences = [_tests(comparison, metric) for metric in metrics[:1]]
-    if "pct_recovered" in metrics:
-        sentences += [_rows_needed(comparison), _most_missed(comparison)]
-    return list(filter(None, [*paragraphs, " ".join(filter(None, sentences))]))
+    paragraphs += [_tests(comparison, metric) for metric in metrics[:1]]
+    if RECOVERED.name in metrics:
+        needs, misses = (
+            _rows_needed(comparison),
+            [*_why_missed(comparison), _most_missed(comparison)],
+        )
+        paragraphs = [*needs, *misses, *paragraphs] if needs else [*paragraphs, *misses]
+    return list(filter(None, paragraphs))
 
 
 def _scores(
-    comparison: Comparison, rows: pd.DataFrame, metrics: Sequence[str], keys: Sequence[str]
+    comparison: GroupedRuns, rows: pd.DataFrame, metrics: Sequence[str], keys: Sequence[str]
 ) -> list[str]:
     sentences = []
     for metric in metrics:
@@ -69,62 +75,115 @@ def _scores(
         ends = []
         for value in list(by_value)[:1] + list(by_value)[1:][-1:]:
             groups = by_value[value]
-            names = [group.label(keys).replace(", ", " ") for group in groups]
+            names = [_name(group, keys) for group in groups]
             whose = f" ({first_few(names, 3)})" if len(by_value) > 1 or len(means) == 1 else ""
             mark = max(group.mark(metric) for group in groups)
             ends.append(mark + value + (whose if keys else ""))
         if len(ends) == 2:
-            sentences.append(f"Mean {comparison.label(metric)} ranges from {ends[0]} to {ends[1]}.")
+            is_cost = getattr(look_up(metric), "better", None) == "lower"
+            low, high = f"lowest at {ends[0]}", f"highest at {ends[1]}"
+            first, second = (low, high) if is_cost else (high, low)
+            sentences.append(f"Mean {comparison.label(metric)} is {first}, and {second}.")
         elif ends:
             scope = " throughout" if len(means) > 1 else ""
             sentences.append(f"Mean {comparison.label(metric)} is {ends[0]}{scope}.")
     return sentences
 
 
-def _tests(comparison: Comparison, metric: str) -> str:
-    """From the same family of tests as the report's table, so that the two agree."""
+def _tests(comparison: GroupedRuns, metric: str) -> str:
+    """The clear differences, from the same family of tests as the report's table."""
     tests = comparison.tests([] if metric in comparison.headline_metrics else [metric])
-    tests = tests[tests["metric"] == metric]
+    tests = tests[(tests["metric"] == metric) & ~tests["verdict"].str.startswith(NOT_TESTED)]
     if not len(tests):
         return ""
-    name, verdicts = comparison.label(metric), tests["verdict"]
+    name, verdicts, units = comparison.label(metric), tests["verdict"], f"{comparison.unit}s"
     needed = tests["seeds_needed"].max()
-    n_clear, n_open = verdicts.str.contains("higher").sum(), (verdicts == TOO_FEW).sum()
+    clear, n_open = tests[verdicts.str.contains("higher")], (verdicts == TOO_FEW).sum()
     pairs = counted(len(tests), "pair")
     if n_open and verdicts.isin([TOO_FEW, NO_VARIATION]).all():
-        return f"There are too few data seeds to test {pairs} of groups: {needed:.0f} are needed."
-    sentence = f"Of {pairs} of groups compared, {n_clear or 'none'} differed clearly in {name}."
+        return f"There are too few {units} to test {pairs} of groups: {needed:.0f} are needed."
+    text = f"Of {pairs} of groups compared, {len(clear) or 'none'} differed clearly in {name}."
+    if len(clear):
+        row = clear.iloc[int(clear["difference"].abs().argmax())]
+        higher, lower = (row["a"], row["b"]) if row["difference"] > 0 else (row["b"], row["a"])
+        key = f"{row['between']}=" if row["between"] not in ("", *COMPONENTS) else ""
+        where = f" ({row['setting']})" if row["setting"] else ""
+        gap = show(metric, abs(row["difference"]))
+        text += f" The largest lead is that of {key}{higher} over {lower}{where}, by {gap}."
     if n_open:
-        sentence += f" For {n_open}, a test needs at least {needed:.0f} data seeds."
-    return sentence
+        text += f" For {n_open}, a test needs at least {needed:.0f} {units}."
+    return text
 
 
-def _rows_needed(comparison: Comparison) -> str:
+def _rows_needed(comparison: GroupedRuns) -> list[str]:
+    """A paragraph for each task, with its learners from the fewest rows to the most."""
     if SIZE not in comparison.keys or not len(data := comparison.rows_needed()):
-        return ""
-    reached = data["median_rows"].dropna()
-    if not len(reached):
-        return (
-            "No setting reaches 100% [R] on half of its data seeds, at any n_train that was tried."
-        )
+        return []
     keys = [key for key in comparison.keys if key != SIZE]
-    fewest = reached.index[reached == reached.min()]
-    names = [comparison.groups[i].label(keys).replace(", ", " ") for i in fewest]
-    whose = f" ({first_few(names, 3)})" if keys else ""
-    return f"At best, half of the data seeds reach 100% [R] with {reached.min():,.0f} rows{whose}."
+    outer = grouping.task_keys(keys)
+    inner = [key for key in keys if key not in outer]
+    tasks = [comparison.groups[position].label(outer) for position in data.index]
+    paragraphs = []
+    for task, needs in list(data.groupby(pd.Index(tasks), sort=False))[:_MOST_CONCEPTS]:
+        ranked = needs.sort_values(["median_rows", "bound"], ascending=[True, False])
+        clauses = []
+        for position, need in list(ranked.iterrows())[:_MOST_LEARNERS]:
+            rows, interval = rows_text(need.to_dict())
+            clause = (
+                f"{_name(comparison.groups[position], inner) or 'the learner'} needs {rows} rows"
+            )
+            clause += f" (95% interval: {interval[1:-1].replace(', ', ' to ')})" if interval else ""
+            if need["ratio"] > 1:
+                clause += f", which is {ratio_text(need.to_dict())[0]} times as many"
+            clauses.append(clause)
+        where = f" with {task}" if task else ""
+        goal = f"every rule on half of the {comparison.unit}s{where}"
+        paragraphs.append(f"To recover {goal}, {'; '.join(clauses)}.")
+    return paragraphs
 
 
-def _most_missed(comparison: Comparison) -> str:
+def _why_missed(comparison: GroupedRuns) -> list[str]:
+    """For the learners that missed the most rules, whether the data or the learner is the cause."""
+    data = comparison.missed_rules()
+    keys = [key for key in comparison.keys if key != SIZE]
+    names = [_name(comparison.groups[position], keys) or "the learner" for position in data.index]
+    totals = data.select_dtypes("number").groupby(pd.Index(names)).sum()
+    totals = totals[totals["n_missed"] > 0].sort_values("n_missed", ascending=False, kind="stable")
+    paragraphs = []
+    for name, row in totals.head(_MOST_LEARNERS).iterrows():
+        text = f"Over all its runs, {name} missed {row['n_missed']:,} of {row['n_rules']:,} rules."
+        if row["n_supported"]:
+            text += (
+                f" The training rows supported {row['n_supported']:,} of those, so there the cause "
+                f"is the learner: it gave another class on some of the rule's inputs in "
+                f"{row['n_supported_broken']:,} (broken), and ignored a condition in "
+                f"{row['n_supported_overgeneral']:,} (overgeneral)."
+            )
+        if row["n_unsupported"]:
+            lacking = data.loc[[each == name for each in names], "lacking"]
+            example = next((f", as in “{words}”" for words in lacking if words), "")
+            text += f" For {row['n_unsupported']:,}, the rows lacked the evidence{example}."
+        paragraphs.append(text)
+    return paragraphs
+
+
+def _most_missed(comparison: GroupedRuns) -> str:
     statuses = comparison.rule_statuses()
-    if not len(statuses):
-        return ""
+    if len(statuses) and (statuses["status"] == "recovered").all():
+        return ALL_RECOVERED
+    statuses = statuses.loc[[not comparison.groups[i].has_several_concepts for i in statuses.index]]
     outer = grouping.concept_keys(comparison.keys)
     concepts = [comparison.groups[position].label(outer) for position in statuses.index]
     missed = statuses.assign(where=concepts, missed=statuses["status"] != "recovered")
+    if not missed["missed"].any():
+        return ""
     counts = missed.groupby(["where", "rule"], sort=False)["missed"].agg(["mean", "sum", "size"])
     worst = counts.reset_index().sort_values("mean", ascending=False, kind="stable").iloc[0]
-    if not worst["sum"]:
-        return "Every run recovered every rule of [B]."
     where = f" on {worst['where']}" if worst["where"] else ""
     runs = f"{worst['sum']} of {counted(worst['size'], 'run')}"
     return f"The rule missed most often{where} is “{worst['rule']}”, in {runs}."
+
+
+def _name(group: Group, keys: Sequence[str]) -> str:
+    """The group's label without commas, for use within a sentence."""
+    return group.label(keys).replace(", ", " ")

@@ -1,11 +1,15 @@
-"""The vocabulary in which a study declares its report."""
+"""The sections that a study may declare for its report."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from difflib import get_close_matches
+from typing import Annotated, Any
 
-from knowgen import metrics as metric_names
+from pydantic import BeforeValidator
+
 from knowgen.errors import KnowgenError, did_you_mean
+from knowgen.metrics import METRICS, TIMES
+from knowgen.validation import annotations_of, checked
 
 _COMMON = ("kind", "title", "text", "select", "pool")
 #: For each kind, the keys that it needs and the further keys that it takes.
@@ -27,27 +31,44 @@ KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "scatter": (("metrics", "versus"), ("colour",)),
 }
 
-Selection = Mapping[str, Sequence[str]]
+
+def _as_text(value: Any) -> Any:
+    """YAML reads `10` as a number, where a logged setting is text."""
+    return str(value) if isinstance(value, int | float | None) else value
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        raise ValueError("Input should be a value or a list. Write keys in full, with dots")
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Prose = Annotated[str, BeforeValidator(lambda value: "" if value is None else _as_text(value))]
+Word = Annotated[str, BeforeValidator(_as_text)]
+Words = Annotated[Sequence[Word], BeforeValidator(_as_list)]
+Selection = Mapping[Word, Words]
 
 
 @dataclass(frozen=True)
 class Section:
+    """One entry of a study's `report`."""
+
     kind: str
-    title: str = ""
-    text: str = ""
+    title: Prose = ""
+    text: Prose = ""
     select: Selection = field(default_factory=dict)
-    pool: Sequence[str] = ()
-    metrics: Sequence[str] = ()
+    pool: Words = ()
+    metrics: Words = ()
     #: The settings that get a panel for each value. None leaves the choice to the report.
-    panels: Sequence[str] | None = None
-    between: str | None = None
-    baseline: str | None = None
-    setting: str = ""
+    panels: Words | None = None
+    between: Prose = ""
+    baseline: Word = ""
+    setting: Prose = ""
     #: Named selections, each drawn as one line.
-    lines: Mapping[str, Selection] = field(default_factory=dict)
-    versus: str = ""
-    colour: str | None = None
-    #: Gives the exhibits, for a section that is written in code and not in a study's file.
+    lines: Mapping[Word, Selection] = field(default_factory=dict)
+    versus: Prose = ""
+    colour: Prose = ""
+    #: Gives the contents, for a section that is written in code and not in a study's file.
     make: Callable[[], Sequence[Any]] | None = None
 
     @property
@@ -60,15 +81,15 @@ def check_sections(sections: Sequence[Mapping[str, Any] | Section]) -> list[Sect
     """The sections as objects, or a `KnowgenError` that names the first mistake."""
     if isinstance(sections, str) or not isinstance(sections, Sequence):
         raise KnowgenError("A report is a list of sections, such as `- {kind: table}`.")
-    checked = []
+    parsed = []
     for number, section in enumerate(sections, start=1):
         try:
-            checked.append(section if isinstance(section, Section) else _parse(section))
+            parsed.append(section if isinstance(section, Section) else _parse(section))
         except KnowgenError as error:
             title = section.get("title") if isinstance(section, Mapping) else None
             name = f"Report section {number}" + (f" ({title})" if title else "")
             raise KnowgenError(f"{name}: {error}") from None
-    return checked
+    return parsed
 
 
 def _parse(words: Mapping[str, Any]) -> Section:
@@ -87,41 +108,13 @@ def _parse(words: Mapping[str, Any]) -> Section:
     if "baseline" in words and "between" not in words:
         raise KnowgenError("a baseline is a value of one setting: name that with `between`.")
 
-    fields: dict[str, Any] = {}
-    for key, value in words.items():
-        if key == "select":
-            fields[key] = _selection(key, value)
-        elif key == "lines":
-            fields[key] = {name: _selection(name, v) for name, v in _mapping(key, value).items()}
-        elif key in ("pool", "metrics", "panels"):
-            fields[key] = _words(key, value)
-        elif isinstance(value, str | int | float | None):
-            fields[key] = "" if value is None and key != "baseline" else str(value)
-        else:
-            raise KnowgenError(f"{key} is a single value, not {value!r}.")
-    section = Section(**fields)
-    known = metric_names.TIMES if kind == "time_to_100" else metric_names.KNOWN
-    for metric in (*section.metrics, *filter(None, [section.versus])):
+    types = annotations_of(Section)
+    section = Section(**{key: checked(key, value, types[key]) for key, value in words.items()})
+    known = TIMES if kind == "time_to_100" else METRICS
+    for metric in {*section.metrics, section.versus} - {"", *known}:
         # A user's learner may log metrics of its own, so only a near miss is surely a mistake.
-        if metric not in known and (kind == "time_to_100" or metric_names.is_misspelt(metric)):
+        if kind == "time_to_100" or get_close_matches(metric, known, cutoff=0.9):
             raise KnowgenError(
                 f"kind {kind} knows no metric {metric}. {did_you_mean(metric, known)}"
             )
     return section
-
-
-def _mapping(key: str, value: object) -> dict[str, Any]:
-    if not isinstance(value, Mapping):
-        raise KnowgenError(f"{key} is a mapping, such as `{{learner: xcs}}`, not {value!r}.")
-    return {str(name): item for name, item in value.items()}
-
-
-def _selection(key: str, value: object) -> Selection:
-    return {name: _words(name, values) for name, values in _mapping(key, value).items()}
-
-
-def _words(key: str, value: object) -> list[str]:
-    if isinstance(value, Mapping):
-        raise KnowgenError(f"{key} is a value or a list of values. Write keys in full, with dots.")
-    items = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
-    return [str(item) for item in items]

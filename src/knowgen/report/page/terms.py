@@ -5,9 +5,8 @@ import re
 #: For each term, the pattern that shows that a report uses it, and its meaning.
 _TERMS = {
     "[B]": (
-        r"\[[BR]\]",
-        "The concept's own rules: a smallest set of maximally general rules that gives every input "
-        "its class.",
+        r"\[[BO]\]",
+        "A smallest set of maximally general rules that gives every input its class.",
     ),
     "01#:1": (
         r"\b[01]+#*:\S|#[01]*:\S",
@@ -15,10 +14,16 @@ _TERMS = {
     ),
     "%[R]": (
         r"\[R\]",
-        "The share of [B] that the model's answers follow, which can be measured for any learner. "
+        "The share of the concept's rules that the model's answers follow, which can be measured "
+        "for any learner. A default class counts as one rule. "
         "A rule is recovered if the model gives its class on nearly all of its inputs, and each of "
         "its conditions matters to the model. It is overgeneral if the model obeys it but ignores "
         "a condition, and broken if the model does not obey it.",
+    ),
+    "supported": (
+        r"supported",
+        "A rule is supported by training rows that hold a row which only this rule covers and, for "
+        "each of its conditions, a row of another class that breaks that condition alone.",
     ),
     "%[B]": (r"%\[B\]", "The share of [B] that is written, exactly, among the model's own rules."),
     "precision": (r"precision \(%\)", "The share of the model's rules that are the concept's."),
@@ -30,6 +35,11 @@ _TERMS = {
     "strict %[O]": (
         r"strict %\[O\]",
         "%[O] among experienced rules that predict the right payoff, and not just any.",
+    ),
+    "payoff": (
+        r"payoff",
+        "The reward that a rule predicts for its class: 1000 where that class is right, and 0 "
+        "where it is wrong.",
     ),
     "exact accuracy": (r"exact accuracy", "Accuracy over all of the concept's inputs."),
     "Bayes accuracy": (r"Bayes", "The highest accuracy that any model can expect."),

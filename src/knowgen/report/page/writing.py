@@ -6,7 +6,7 @@ import math
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,13 @@ import jinja2
 
 from knowgen.errors import KnowgenError
 from knowgen.records.stored_run import COMMIT_TAG, VERSION_TAG, StoredRun
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.param_values import counted
 from knowgen.report.analysis.selection import check_keys
-from knowgen.report.comparison import Comparison
 from knowgen.report.figures.layout import PAGE_WIDTH, Chart
 from knowgen.report.figures.style import house_style
 from knowgen.report.page import findings
-from knowgen.report.page.exhibits import Exhibit, default_sections, exhibits
+from knowgen.report.page.contents import Item, contents, default_sections
 from knowgen.report.page.sections import Section, check_sections
 from knowgen.report.page.terms import terms_in
 from knowgen.report.tables import labels, markup
@@ -40,7 +40,7 @@ _OWN_FILE = re.compile(r'href="((?:figures|tables)/[a-z0-9-]+\.(?:png|pdf|csv|te
 class _Report:
     """The page's parts and the files beside it, gathered before anything is written."""
 
-    comparison: Comparison
+    comparison: GroupedRuns
     sections: list[dict[str, Any]] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=lambda: {"figures": 0, "tables": 0})
@@ -60,8 +60,8 @@ class _Report:
             part = self.comparison.narrowed(section.select, section.pool)
             context = "" if section.make else labels.context(part)
             self.text += [context, *(group.label(part.keys) for group in part.groups)]
-            found = section.make() if section.make else exhibits(part, section)
-            shown = [self._keep(exhibit, section, part) for exhibit in found]
+            found = section.make() if section.make else contents(part, section)
+            shown = [self._keep(item, section, part) for item in found]
         except KnowgenError as error:
             if optional:
                 return
@@ -75,46 +75,47 @@ class _Report:
                 "title": section.title,
                 "paragraphs": _paragraphs(section.text),
                 "context": context,
-                "exhibits": shown,
+                "contents": shown,
                 "problem": problem,
             }
         )
 
-    def _keep(self, exhibit: Exhibit, section: Section, part: Comparison) -> dict[str, Any]:
-        if isinstance(exhibit, str):
-            self.text.append(exhibit)
-            return {"paragraph": exhibit}
-        folder = "figures" if isinstance(exhibit, Chart) else "tables"
+    def _keep(self, item: Item, section: Section, part: GroupedRuns) -> dict[str, Any]:
+        if isinstance(item, str):
+            self.text.append(item)
+            return {"paragraph": item}
+        folder = "figures" if isinstance(item, Chart) else "tables"
         self.counts[folder] += 1
         words = re.findall("[a-z0-9]+", self.heading.lower())
         slug = textwrap.shorten(" ".join(words), 50, placeholder="").replace(" ", "-")
         stem = f"{folder}/{self.counts[folder]:02}-{slug or section.kind}"
         entry = {"number": self.counts[folder], "stem": stem}
-        if not isinstance(exhibit, Chart):
-            self.files[f"{stem}.csv"] = markup.csv(exhibit.data).encode()
-            self.files[f"{stem}.tex"] = f"{latex(exhibit)}\n".encode()
-            self.text += [*exhibit.header, *exhibit.rows[0], *exhibit.notes]
-            caption, is_long = self._caption(exhibit.notes, part), len(exhibit.rows) > _LONG_TABLE
-            return entry | {"table": markup.html(exhibit), "caption": caption, "is_long": is_long}
+        if not isinstance(item, Chart):
+            self.files[f"{stem}.csv"] = markup.csv(item.data).encode()
+            with_context = replace(item, notes=[labels.context(part), *item.notes])
+            self.files[f"{stem}.tex"] = f"{latex(with_context)}\n".encode()
+            self.text += [*item.header, *item.rows[0], *item.notes]
+            caption, is_long = self._caption(item.notes, part), len(item.rows) > _LONG_TABLE
+            return entry | {"table": markup.html(item), "caption": caption, "is_long": is_long}
 
-        self.text.append(exhibit.caption)
+        self.text.append(item.caption)
         notes = [] if section.make else labels.setting_notes(part)
-        png, pdf = exhibit.png_and_pdf()
+        png, pdf = item.png_and_pdf()
         self.files |= {f"{stem}.png": png, f"{stem}.pdf": pdf}
         return entry | {
             "png": base64.b64encode(png).decode(),
-            "caption": self._caption([exhibit.caption, *notes], part),
-            "width": math.ceil(100 * exhibit.figure.get_figwidth() / PAGE_WIDTH),
+            "caption": self._caption([item.caption, *notes], part),
+            "width": math.ceil(100 * item.figure.get_figwidth() / PAGE_WIDTH),
         }
 
-    def _caption(self, notes: Sequence[str], part: Comparison) -> str:
+    def _caption(self, notes: Sequence[str], part: GroupedRuns) -> str:
         caption = " ".join(note for note in notes if note not in self.just_said)
         self.just_said = labels.other_differences(part)
         return caption
 
 
 def write_report(
-    comparison: Comparison,
+    comparison: GroupedRuns,
     out_dir: str | Path,
     *,
     title: str | None = None,
@@ -140,7 +141,6 @@ def write_report(
         for section in planned:
             report.add(section, optional=sections is None)
     report.files[PAGE] = _render(report, title or findings.title(comparison), description).encode()
-    # This comes last, since its notices may be about metrics that the page does not show.
     report.files["tables/summary.csv"] = markup.csv(comparison.summary()).encode()
 
     try:
@@ -196,7 +196,7 @@ def _version(run: StoredRun) -> str:
     return run.tags.get(VERSION_TAG, "") + (f" (commit {commit})" if commit else "")
 
 
-def _run_link(comparison: Comparison, run: StoredRun) -> dict[str, str]:
+def _run_link(comparison: GroupedRuns, run: StoredRun) -> dict[str, str]:
     address = comparison.archive.link(run)
     return {
         "text": f"{run.params.get('data_seed', '?')}/{run.params.get('learner_seed', '?')}",

@@ -1,25 +1,21 @@
 """The tables of paired tests and of correlations."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from knowgen.metrics import NOTHING, TIMES, interval, show
 from knowgen.report.analysis import splits
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.param_values import counted, short_key
 from knowgen.report.analysis.statistics import MIN_PAIRS
 from knowgen.report.tables.labels import setting_notes
 from knowgen.report.tables.text_table import TextTable
 
-if TYPE_CHECKING:
-    from knowgen.report.comparison import Comparison
 
-
-def tests_table(comparison: Comparison, data: pd.DataFrame) -> TextTable:
+def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> TextTable:
     """The rows of `Comparison.tests`."""
     names = ["setting", "a", "b"] if data["setting"].any() else ["a", "b"]
     rows = []
@@ -40,25 +36,26 @@ def tests_table(comparison: Comparison, data: pd.DataFrame) -> TextTable:
         ]
         rows.append([*labels, *cells])
     header = ["metric", *names[:-2], "A", "B"]
-    header += ["A − B", "effect", "seeds (runs)", "Holm p", "verdict"]
+    header += ["A − B", "effect", _units_header(comparison), "Holm p", "verdict"]
     notes = _test_notes(comparison, data) + setting_notes(comparison)
     return TextTable(header, rows, 1 + len(names), data, notes, has_headings=True)
 
 
-def _test_notes(comparison: Comparison, data: pd.DataFrame) -> list[str]:
+def _test_notes(comparison: GroupedRuns, data: pd.DataFrame) -> list[str]:
+    unit = comparison.unit
     overlaps = [splits.overlap(group.runs) for group in comparison.groups]
     kinds = {"sign-flip permutation tests": not all(overlaps), "corrected t-tests": any(overlaps)}
     notes = [
         f"Two-sided {' or '.join(kind for kind, is_used in kinds.items() if is_used)}, paired by "
-        "data seed. A seed's runs are averaged first, and only the seeds that both groups have "
+        f"{unit}. A {unit}'s runs are averaged first, and only the {unit}s that both groups have "
         "count. A − B has its 95% interval, without Holm's correction, and the effect is "
         "Cohen's dz.",
-        f"A row with fewer than {MIN_PAIRS} data seeds, or no difference on any, is not tested.",
+        f"A row with fewer than {MIN_PAIRS} {unit}s, or no difference on any, is not tested.",
     ]
     if family := int(data["family_size"].max()) if len(data) else 0:
         notes.append(f"Holm's correction is over this table's {counted(family, 'test')}.")
-    if (data["metric"] == "pct_recovered").any() and any(g.is_estimated for g in comparison.groups):
-        notes.append("Some of these values of %[R] were estimated from random draws.")
+    if any(group.mark(metric) for metric in set(data["metric"]) for group in comparison.groups):
+        notes.append("Some of these values were estimated from random draws.")
     if data["metric"].isin(list(TIMES)).any():
         notes.append(
             "Times are cut off where a pair's first unsolved run ended, and A and B show the "
@@ -67,7 +64,7 @@ def _test_notes(comparison: Comparison, data: pd.DataFrame) -> list[str]:
     return notes
 
 
-def correlation_table(comparison: Comparison, metrics: Sequence[str], against: str) -> TextTable:
+def correlation_table(comparison: GroupedRuns, metrics: Sequence[str], against: str) -> TextTable:
     data = comparison.correlations(metrics, against)
 
     def cell(row: dict[Any, Any], rho: str) -> str:
@@ -86,11 +83,18 @@ def correlation_table(comparison: Comparison, metrics: Sequence[str], against: s
     notes = [
         f"Spearman's rank correlation with {comparison.label(against)}, overall and within "
         "settings.",
-        "In brackets, a 95% jackknife interval over data seeds, not corrected for the many rows.",
+        f"In brackets, a 95% jackknife interval over {comparison.unit}s, not corrected for the "
+        "many rows.",
     ]
     if against in TIMES:
         notes.append("Runs that never reached 100% tie for the last rank.")
-    return TextTable(["metric", "seeds (runs)", "ρ", "ρ within settings"], rows, 1, data, notes)
+    return TextTable(
+        ["metric", _units_header(comparison), "ρ", "ρ within settings"], rows, 1, data, notes
+    )
+
+
+def _units_header(comparison: GroupedRuns) -> str:
+    return f"{comparison.unit.removeprefix('data ')}s (runs)"
 
 
 def _rounded(value: float, digits: int = 2) -> str:

@@ -1,24 +1,19 @@
 """The columns that say which group a row is about, and the notes on what they leave unsaid."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from knowgen.metrics import ESTIMATE, NOTHING
 from knowgen.report.analysis import splits
-from knowgen.report.analysis.grouping import COMPONENTS, Group
-from knowgen.report.analysis.param_values import short_key
-from knowgen.report.analysis.selection import EXPERIMENT
+from knowgen.report.analysis.grouped_runs import GroupedRuns
+from knowgen.report.analysis.grouping import Group
+from knowgen.report.analysis.param_values import meaning, short_key
+from knowgen.report.analysis.selection import COMPONENTS, EXPERIMENT
 from knowgen.report.tables.text_table import TextTable
 
-if TYPE_CHECKING:
-    from knowgen.report.comparison import Comparison
-
-ESTIMATE_NOTE = f"{ESTIMATE} marks a %[R] that was estimated from random draws, and not counted."
+ESTIMATE_NOTE = f"{ESTIMATE} marks a value that was estimated from random draws, and not counted."
 # Past this many keys, or groups to a key, a note names the keys without their values.
 _MAX_SPELLED_OUT = 3
 _CONTEXT = (
@@ -30,11 +25,24 @@ _CONTEXT = (
     "sampler",
     "n_train",
 )
+# These are named too where they are not at these defaults, lest a copied table mislead.
+_DEFAULTS = {
+    "label_noise": "0",
+    "attribute_noise": "0",
+    "missing_rate": "0",
+    "imbalance": "1",
+    "tune": "false",
+    "domain.n_irrelevant": "0",
+}
 
 
-def context(comparison: Comparison) -> str:
+def context(comparison: GroupedRuns) -> str:
     """The main settings that all the groups share, as a user would type them."""
     values = {key: {group.settings.get(key) for group in comparison.groups} for key in _CONTEXT}
+    for key, default in _DEFAULTS.items():
+        found = {group.settings.get(key, default) for group in comparison.groups}
+        if meaning(default) not in map(meaning, found):
+            values[key] = set(found)
     if values["domain"] == {"data"}:
         del values["sampler"]  # a data file's rows are not drawn by the sampler
     return " ".join(
@@ -43,7 +51,7 @@ def context(comparison: Comparison) -> str:
 
 
 def by_group(
-    comparison: Comparison,
+    comparison: GroupedRuns,
     data: pd.DataFrame,
     header: list[str],
     rows: list[list[str]],
@@ -77,7 +85,7 @@ def by_group(
 
 
 def under_headings(
-    comparison: Comparison,
+    comparison: GroupedRuns,
     data: pd.DataFrame,
     header: list[str],
     rows: Sequence[tuple[int, list[str]]],
@@ -91,7 +99,8 @@ def under_headings(
     return TextTable(["group", *header], headed, 2, data, notes, has_headings=True)
 
 
-def setting_notes(comparison: Comparison) -> list[str]:
+def setting_notes(comparison: GroupedRuns) -> list[str]:
+    """Notes on what was pooled, what else differs, and what the seeds vary."""
     notes = [
         f"Pooled over {key}={','.join(values)}."
         for key in comparison.pool
@@ -100,7 +109,7 @@ def setting_notes(comparison: Comparison) -> list[str]:
     return [*notes, *other_differences(comparison), *splits.notes(comparison.runs)]
 
 
-def other_differences(comparison: Comparison) -> list[str]:
+def other_differences(comparison: GroupedRuns) -> list[str]:
     """A note on the settings that the labels leave out, if there are any."""
     keys = comparison.unshown_keys
     if len(keys) <= _MAX_SPELLED_OUT:
@@ -108,7 +117,7 @@ def other_differences(comparison: Comparison) -> list[str]:
     return [f"The groups also differ in {', '.join(keys)}."] if keys else []
 
 
-def _with_values(comparison: Comparison, key: str) -> str:
+def _with_values(comparison: GroupedRuns, key: str) -> str:
     """Such as `learner.nu (ucs: 10.0, xcs: 5.0)`, if one of the labelling keys decides it."""
     groups = [group for group in comparison.groups if key in group.settings]
     for shown in comparison.keys:

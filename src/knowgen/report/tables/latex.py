@@ -34,6 +34,8 @@ _ESCAPES = str.maketrans(
         "–": "--",
         "×": r"$\times$",
         "→": r"$\to$",
+        "★": r"$\star$",
+        "∞": r"$\infty$",
         "ρ": r"$\rho$",
     }
 )

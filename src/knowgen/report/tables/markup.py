@@ -10,7 +10,7 @@ from itertools import groupby
 import pandas as pd
 from rich.cells import cell_len
 
-from knowgen.formats.spreadsheet import spreadsheet_text
+from knowgen.formats.formula_escaping import spreadsheet_text
 from knowgen.report.tables.text_table import TextTable
 
 _GAP = "  "

@@ -1,45 +1,44 @@
 """What `knowgen compare` prints, and what a comparison shows in a notebook."""
 
-from __future__ import annotations
-
 import json
 import math
 import shutil
 from dataclasses import replace
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from knowgen.errors import KnowgenError, did_you_mean
+from knowgen.metrics import METRICS, RECOVERED
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.analysis.selection import EXPERIMENT
-from knowgen.report.tables import inference, labels, markup, results
+from knowgen.report.tables import inference, labels, markup, results, rules
 from knowgen.report.tables.latex import latex
 from knowgen.report.tables.text_table import TextTable
-
-if TYPE_CHECKING:
-    from knowgen.report.comparison import Comparison
 
 FORMATS = ("table", "csv", "json", "markdown", "latex")
 
 _PIPED_SIZE = (100, 24)
+# The table of missed rules fetches a file from each run.
+_MOST_RUNS_READ = 500
 
 
-def render(comparison: Comparison, format: str = "table", *, tests: bool = False) -> str:
+def render(comparison: GroupedRuns, format: str = "table", *, tests: bool = False) -> str:
     """The comparison as text that ends in a newline.
 
     CSV and JSON hold one tidy table, unrounded: the summary of every metric or, with `tests`, the
     paired tests. The other formats hold, for each experiment, the summary of the headline metrics,
-    then the rows needed and the tuned choices where they apply, then the tests.
+    then the missed rules, the rows needed and the tuned choices where they apply, then the tests.
     """
     if format not in FORMATS:
         raise KnowgenError(f"There is no format {format}. {did_you_mean(format, FORMATS)}")
     if format in ("csv", "json") and not tests:
         metrics = comparison.asked_metrics
-        if "pct_recovered" in metrics and any(group.is_estimated for group in comparison.groups):
-            metrics = [*metrics, "recovered_exact"]
-        return _data(comparison.summary(metrics), format)
+        estimated = [m for m in metrics if any(group.mark(m) for group in comparison.groups)]
+        flags = [str(METRICS[metric].exact_if) for metric in estimated]
+        return _data(comparison.summary([*metrics, *flags]), format)
 
     parts = comparison.by_experiment()
     tested = {name: part.tests() for name, part in parts.items()} if tests else {}
@@ -56,7 +55,7 @@ def render(comparison: Comparison, format: str = "table", *, tests: bool = False
     return "\n\n".join(block for experiment in blocks for block in experiment if block) + "\n"
 
 
-def for_notebook(comparison: Comparison) -> str:
+def for_notebook(comparison: GroupedRuns) -> str:
     parts = []
     for name, part in comparison.by_experiment().items():
         parts.append(f"<p><code>{escape(_context(name, part))}</code></p>")
@@ -66,19 +65,23 @@ def for_notebook(comparison: Comparison) -> str:
     return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *parts, "</div>"])
 
 
-def _tables(comparison: Comparison, *, intervals: bool) -> list[TextTable]:
+def _tables(comparison: GroupedRuns, *, intervals: bool) -> list[TextTable]:
     shown = [results.summary_table(comparison, intervals=intervals)]
-    if SIZE in comparison.keys and "pct_recovered" in comparison.headline_metrics:
-        shown.append(results.rows_needed_table(comparison))
+    if RECOVERED.name in comparison.headline_metrics:
+        if "pct_supported" in comparison.metrics and len(comparison.runs) <= _MOST_RUNS_READ:
+            missed = rules.support_table(comparison)
+            shown += [missed] if missed.data["n_missed"].any() else []
+        if SIZE in comparison.keys:
+            shown.append(results.rows_needed_table(comparison))
     return [table for table in (*shown, results.tuned_table(comparison)) if table.rows]
 
 
-def _context(experiment: str, comparison: Comparison) -> str:
+def _context(experiment: str, comparison: GroupedRuns) -> str:
     return f"{EXPERIMENT}={experiment} " * bool(experiment) + labels.context(comparison)
 
 
 def _blocks(
-    experiment: str, comparison: Comparison, tests: pd.DataFrame | None, format: str
+    experiment: str, comparison: GroupedRuns, tests: pd.DataFrame | None, format: str
 ) -> list[str]:
     shown = _tables(comparison, intervals=tests is not None and format != "table")
     if tests is not None:

@@ -1,25 +1,21 @@
 """The tables of each group's results: means, times, rows needed and tuned values."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from knowgen import metrics as metric_names
-from knowgen.metrics import ESTIMATE, NOTHING, TIMES, interval, show
+from knowgen.metrics import ESTIMATE, NOTHING, RECOVERED, TIMES, interval, show
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group
 from knowgen.report.tables.text_table import TextTable
 
-if TYPE_CHECKING:
-    from knowgen.report.comparison import Comparison
-
 
 def summary_table(
-    comparison: Comparison, metrics: Sequence[str] = (), *, intervals: bool = False
+    comparison: GroupedRuns, metrics: Sequence[str] = (), *, intervals: bool = False
 ) -> TextTable:
     """A row per group and a column per metric. An interval is a cell's second line."""
     wanted = metric_names.with_companions(metrics or comparison.headline_metrics, precision=True)
@@ -30,25 +26,30 @@ def summary_table(
         cells[position][str(row.metric)] = _estimate(row, groups[position], intervals)
 
     counts = {"n": [len(group.runs) for group in groups]}
-    seeds = [group.n_data_seeds for group in groups]
-    if seeds != counts["n"]:
-        counts["data seeds"] = seeds
+    unit, n_units = comparison.unit, [group.n_units for group in groups]
+    if n_units != counts["n"]:
+        counts[f"{unit}s"] = n_units
     rows = [
         [*(str(c[i]) for c in counts.values()), *(cells[i].get(m, NOTHING) for m in shown)]
         for i in range(len(groups))
     ]
     notes = ["Mean ± standard deviation over n runs."]
+    if unit == "concept" and len(counts) == 1:
+        notes.append("Each run of a group has a concept of its own.")
     if not all(group.is_balanced for group in groups):
         notes.append(
-            "Data seeds have unequal numbers of runs, so the mean is that of the seeds' means, as "
+            f"The {unit}s have unequal numbers of runs, so the mean is that of their means, as "
             "in the intervals and tests."
         )
     if intervals:
-        notes.append("In brackets, the 95% interval of the mean, with the data seed as the unit.")
-    if "pct_recovered" in shown and any(group.is_estimated for group in groups):
+        notes.append(f"In brackets, the 95% interval of the mean, with the {unit} as the unit.")
+    if any(group.mark(metric) for group in groups for metric in shown):
         notes.append(ESTIMATE_NOTE)
     if any(metric in TIMES for metric in shown):
-        notes.append("Trials to 100%: all trials spent per success (runs that got there / runs).")
+        notes.append(
+            "Trials to the first checkpoint at 100%: all trials spent per success (runs that got "
+            "there / runs)."
+        )
     ceilings = {run.metrics.get("bayes_accuracy", 1.0) for run in comparison.runs}
     if len(ceilings) == 1 and (ceiling := ceilings.pop()) < 1 and "test_accuracy" in shown:
         notes.append(f"The Bayes accuracy is {ceiling:.3f}.")
@@ -56,7 +57,7 @@ def summary_table(
     return by_group(comparison, data, header, rows, notes, positions=range(len(groups)))
 
 
-def time_table(comparison: Comparison, metric: str) -> TextTable:
+def time_table(comparison: GroupedRuns, metric: str) -> TextTable:
     data = comparison.time_to_100(metric)
     rows = [
         [
@@ -68,46 +69,69 @@ def time_table(comparison: Comparison, metric: str) -> TextTable:
         ]
         for row in data.to_dict("records")
     ]
-    header = ["solved", "data seeds", "success rate", "expected trials", "median trials"]
+    header = ["solved", f"{comparison.unit}s", "success rate", "expected trials", "median trials"]
     note = (
         f"Time to {metric_names.goal(metric)}. Expected trials are all the trials spent, in failed "
-        "runs too, per success, with the same weight for each data seed. The median is absent "
-        "where half of the runs never got there."
+        f"runs too, per success, with the same weight for each {comparison.unit}. The median is "
+        "absent where half of the runs never got there."
     )
     return by_group(comparison, data, header, rows, [note])
 
 
-def rows_needed_table(comparison: Comparison) -> TextTable:
-    data = comparison.rows_needed()
-
-    def span(low: float, high: float) -> str:
-        return " to ".join(dict.fromkeys(show(SIZE, size) for size in (low, high)))
-
+def rows_needed_table(comparison: GroupedRuns) -> TextTable:
+    """The rows of `Comparison.rows_needed`."""
+    data, unit = comparison.rows_needed(), comparison.unit
+    has_ratios = data["ratio"].notna().any()
     rows = []
     for row in data.to_dict("records"):
-        mark = "" if row["recovered_exact"] else ESTIMATE
-        median = row["median_rows"]
+        mark = "" if row[RECOVERED.exact_if] else ESTIMATE
+        ratio = "\n".join(filter(None, ratio_text(row)))
         rows.append(
             [
-                f"over {show(SIZE, row['largest_tried'])}"
-                if math.isnan(median)
-                else show(SIZE, median),
-                span(row["fewest_rows"], row["most_rows"]),
-                f"{row['n_data_seeds'] - row['n_solved']}/{row['n_data_seeds']}",
-                span(row["smallest_tried"], row["largest_tried"]),
-                mark + show("pct_recovered", row["best_pct_recovered"]),
+                "\n".join(filter(None, rows_text(row))),
+                *([ratio] if has_ratios else []),
+                f"{row['n_solved']} of {row['n_data_seeds']}",
+                mark + show(RECOVERED.name, row[f"best_{RECOVERED.name}"]),
             ]
         )
-    header = ["rows needed", "range", "seeds that never do", "rows tried", "best mean %[R]"]
+    header = ["rows needed", *(["ratio"] if has_ratios else [])]
+    header += [f"{unit}s ever at 100%", f"best mean {RECOVERED.title}"]
     notes = [
-        "Rows needed to reach 100% [R]: the smallest n_train by which half of the data seeds had "
-        "got there in all of their runs. The range is over the seeds that did."
+        f"Rows needed: the n_train at which half of the {unit}s reach 100% [R], interpolated "
+        "between the sizes that were run. Brackets are 95% intervals."
     ]
-    notes += [] if data["recovered_exact"].all() else [ESTIMATE_NOTE]
+    if has_ratios:
+        notes.append("The ratio is to the fewest rows that were needed on the same task.")
+    notes += [] if data[RECOVERED.exact_if].all() else [ESTIMATE_NOTE]
     return by_group(comparison, data, header, rows, notes, without=SIZE)
 
 
-def tuned_table(comparison: Comparison) -> TextTable:
+def rows_text(need: Mapping[Any, Any]) -> tuple[str, str]:
+    """The rows needed and their interval, from a row of `Comparison.rows_needed`."""
+    smallest, largest = f"{need['smallest_tried']:,.0f}", f"{need['largest_tried']:,.0f}"
+
+    def text(rows: float) -> str:
+        if rows == 0:
+            return f"at most {smallest}"
+        return f"{rows:,.0f}" if rows < math.inf else f"over {largest}"
+
+    low, high = text(need["ci_low"]), text(need["ci_high"])
+    middle = text(0 if need["bound"] == "at most" else need["median_rows"])
+    return middle, f"[{low}, {high}]" if low != high else ""
+
+
+def ratio_text(need: Mapping[Any, Any]) -> tuple[str, str]:
+    """The ratio to the fewest rows and its interval, from a row of `Comparison.rows_needed`."""
+    if math.isnan(need["ratio"]):
+        return NOTHING, ""
+    if need["ratio_bound"]:  # rounded down, so that it stays a bound
+        return f"over {math.floor(10 * need['ratio']) / 10:.1f}", ""
+    low, high = need["ratio_low"], need["ratio_high"]
+    upper = f"{high:.1f}" if high < math.inf else "∞"
+    return f"{need['ratio']:.1f}", "" if math.isnan(low) else f"[{low:.1f}, {upper}]"
+
+
+def tuned_table(comparison: GroupedRuns) -> TextTable:
     data = comparison.tuned_choices()
     chosen: dict[tuple[int, str], list[str]] = defaultdict(list)
     for position, row in zip(data.index, data.to_dict("records"), strict=True):

@@ -1,72 +1,92 @@
 """The tables of the concept's rules, classes and features, with what was missed first."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from knowgen.metrics import show
+from knowgen.metrics import NOTHING, RECOVERED, label, show
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.rule_outcomes import STATUSES
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group, under_headings
 from knowgen.report.tables.text_table import TextTable
-
-if TYPE_CHECKING:
-    from knowgen.report.comparison import Comparison
 
 _MOST_MISSED = 3
 _MOST_FEATURES = 12
 _MOST_RULES = 64
 
 
-def missed_rules_table(comparison: Comparison) -> TextTable:
+def missed_rules_table(comparison: GroupedRuns) -> TextTable:
     data = comparison.rule_recovery()
     missed = data[data["share_recovered"] < 1]
     # With one group there is room for more than its worst few.
     most = _MOST_MISSED if len(comparison.groups) > 1 else _MOST_RULES
+    shares = [*STATUSES, "supported"] if missed["share_supported"].notna().any() else STATUSES
     rows = [
         (
             position,
             [
                 row["rule"],
                 f"{row['train_share']:.1%}",
-                *(f"{row[f'share_{status}']:.0%}" for status in STATUSES),
+                *(_percent(row[f"share_{name}"]) for name in shares),
                 _example(row),
             ],
         )
         for position, row in _first_of_each(missed, most)
     ]
-    header = ["rule", "rows matched", *STATUSES, "a wrong answer"]
+    header = ["rule", "rows matched", *shares, "a wrong answer"]
     notes = [
-        "The rules of [B] that were missed, the most often missed first, with the share of the "
+        "The rules that were missed, the most often missed first, with the share of the "
         "training rows that each matched and the share of the runs with each outcome. The wrong "
         "answer is from the first run that missed the rule."
     ]
+    if any(group.has_several_concepts for group in comparison.groups):
+        notes.append("Rules of different concepts are taken together by their size and share.")
     if len(rows) < len(missed):
         notes.append(f"A group's worst {most} are shown, and the CSV has every rule.")
     return under_headings(comparison, data, header, rows, notes)
 
 
-def class_table(comparison: Comparison) -> TextTable:
+def support_table(comparison: GroupedRuns) -> TextTable:
+    """The rows of `Comparison.missed_rules`."""
+    data = comparison.missed_rules()
+    has_default = data["n_defaults"].any()
+    rows = [
+        [
+            f"{row['n_missed']:,} of {row['n_rules']:,}",
+            *(f"{row[name]:,}" for name in ("n_unsupported", "n_supported")),
+            *([f"{row['n_defaults_missed']:,} of {row['n_defaults']:,}"] if has_default else []),
+        ]
+        for row in data.to_dict("records")
+    ]
+    header = ["rules missed", "unsupported (data)", "supported (learner)"]
+    header += ["default rule missed"] if has_default else []
+    notes = [
+        "Missed rules, summed over the runs. Where the training rows did not support a rule, a "
+        "simpler concept fits them as well. Where they did, the learner had the evidence for it."
+    ]
+    return by_group(comparison, data, header, rows, notes)
+
+
+def class_table(comparison: GroupedRuns) -> TextTable:
     data = comparison.class_recovery()
     groups = [comparison.groups[position] for position in data.index]
     rows = [
         [
             row["action"],
             show("n_rules", row["n_rules"]),
-            group.mark("pct_recovered") + show("pct_recovered", row["pct_recovered"]),
+            group.mark(RECOVERED.name) + show(RECOVERED.name, row[RECOVERED.name]),
             show("pct_best_action", row["pct_best_action"]),
         ]
         for group, row in zip(groups, data.to_dict("records"), strict=True)
     ]
     notes = ["Mean %[R] and %[B] among the rules of each class."]
-    notes += [ESTIMATE_NOTE] if any(group.is_estimated for group in groups) else []
-    header = ["class", "rules in [B]", "%[R]", "%[B]"]
+    notes += [ESTIMATE_NOTE] if any(group.mark(RECOVERED.name) for group in groups) else []
+    header = ["class", "rules", RECOVERED.title, label("pct_best_action")]
     return by_group(comparison, data, header, rows, notes, n_labels=1)
 
 
-def discovery_table(comparison: Comparison) -> TextTable:
+def discovery_table(comparison: GroupedRuns) -> TextTable:
     data = comparison.rule_discovery()
     ranked = data.sort_values("share_held_at_end", kind="stable").sort_index(kind="stable")
     rows = [
@@ -91,7 +111,7 @@ def discovery_table(comparison: Comparison) -> TextTable:
     return under_headings(comparison, data, header, rows, notes)
 
 
-def influence_table(comparison: Comparison) -> TextTable:
+def influence_table(comparison: GroupedRuns) -> TextTable:
     data = comparison.influence()
     gaps = (data["in_model"] - data["in_concept"]).abs().to_numpy()
     ranked = data.iloc[(-gaps).argsort(kind="stable")].sort_index(kind="stable")
@@ -111,7 +131,7 @@ def influence_table(comparison: Comparison) -> TextTable:
         "Influence: the chance that drawing a feature anew changes the concept's class, and the "
         "model's answer. Means over the runs, with the largest gaps first."
     ]
-    if any(run.metrics.get("influence_exact") == 0 for run in comparison.runs):
+    if any(group.mark("irrelevant_influence") for group in comparison.groups):
         notes.append("Where a concept has too many inputs to list, these are estimates.")
     if len(rows) < len(data):
         notes.append(f"A group's first {_MOST_FEATURES} are shown, and the CSV has every feature.")
@@ -125,6 +145,10 @@ def with_payoff(rule: str, prediction: str) -> str:
 def _first_of_each(data: pd.DataFrame, most: int) -> list[tuple[int, dict[Hashable, Any]]]:
     kept = data.groupby(level=0).head(most)
     return list(zip(kept.index, kept.to_dict("records"), strict=True))
+
+
+def _percent(share: float) -> str:
+    return NOTHING if pd.isna(share) else f"{share:.0%}"
 
 
 def _example(row: dict[Hashable, Any]) -> str:

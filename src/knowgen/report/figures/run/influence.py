@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knowgen.formats.spreadsheet import plain_text
+from knowgen.formats.formula_escaping import plain_text
 from knowgen.report.figures import influence_bars
 from knowgen.report.figures.run.backdrop import Backdrop, Backdrops, Picture, round_up
 

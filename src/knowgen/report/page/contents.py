@@ -5,27 +5,28 @@ from contextlib import suppress
 
 from knowgen import metrics as metric_names
 from knowgen.errors import KnowgenError, first_few
+from knowgen.metrics import RECOVERED
+from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.param_values import counted
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.analysis.rule_outcomes import has_history
 from knowgen.report.analysis.selection import EXPERIMENT
-from knowgen.report.comparison import Comparison
 from knowgen.report.figures import boundaries, influence, rule_map, scatter, scores, trends
 from knowgen.report.figures.layout import Chart, NamedLines
-from knowgen.report.page.findings import findings
+from knowgen.report.page.findings import ALL_RECOVERED, findings
 from knowgen.report.page.sections import Section
 from knowgen.report.tables import inference, results, rules
 from knowgen.report.tables.text_table import TextTable
 
 #: A string is a paragraph.
-Exhibit = TextTable | Chart | str
+Item = TextTable | Chart | str
 
 _DEFAULT_TITLES = {
     "findings": "Findings",
+    "rows_needed": "Rows needed",
     "table": "Results",
     "scores": "",
-    "rows_needed": "Rows needed",
-    "rules": "Which rules were missed, and which were learned when",
+    "rules": "Which rules were missed, and why",
     "influence": "Which features the models use",
     "curves": "Learning curves",
     "time_to_100": "Time to 100%",
@@ -33,22 +34,20 @@ _DEFAULT_TITLES = {
     "tuning": "Tuning",
     "boundaries": "Decision boundaries",
 }
-_CURVES = ("pct_recovered", "pct_optimal", "pct_best_action", "test_accuracy", "train_loss")
-_SCORES = ("pct_recovered", "pct_best_action", "pct_rules_optimal", "test_accuracy")
 # Past this many groups these would bury the report. A section can still ask for them.
-_MAX_GROUPS = {"scores": 88, "rules": 48, "influence": 24, "boundaries": 16}
+_MAX_GROUPS = {"scores": 88, "rules": 48, "influence": 24, "boundaries": 8}
 
 
-def exhibits(comparison: Comparison, section: Section) -> list[Exhibit]:
+def contents(comparison: GroupedRuns, section: Section) -> list[Item]:
     """What the section shows of these runs, or a `KnowgenError` that says why there is nothing."""
     found = _MAKERS[section.kind](comparison, section)
-    shown = [exhibit for exhibit in found if not isinstance(exhibit, TextTable) or exhibit.rows]
+    shown = [item for item in found if not isinstance(item, TextTable) or item.rows]
     if not shown and section.kind != "text":
         raise KnowgenError("These runs have nothing to show here.")
     return shown
 
 
-def default_sections(comparison: Comparison) -> list[Section]:
+def default_sections(comparison: GroupedRuns) -> list[Section]:
     """Each kind that needs no instructions, for each experiment."""
     return [
         Section(
@@ -63,7 +62,7 @@ def default_sections(comparison: Comparison) -> list[Section]:
     ]
 
 
-def _metrics(comparison: Comparison, wanted: Sequence[str]) -> list[str]:
+def _metrics(comparison: GroupedRuns, wanted: Sequence[str]) -> list[str]:
     """Those of the metrics that these runs have, since users may run a study in part."""
     if not wanted:
         return comparison.headline_metrics
@@ -73,60 +72,63 @@ def _metrics(comparison: Comparison, wanted: Sequence[str]) -> list[str]:
     return present
 
 
-def _table(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
+def _table(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     return [
         results.summary_table(comparison, _metrics(comparison, section.metrics), intervals=True)
     ]
 
 
-def _curves(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
-    wanted = section.metrics or comparison.asked_metrics or _CURVES
+def _curves(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
+    wanted = section.metrics or comparison.asked_metrics or metric_names.shown_in("curves")
     data = comparison.curves(_metrics(comparison, wanted))
     lines = _named_lines(comparison, section)
     return trends.curves(comparison, data, section.panels, lines) if len(data) else []
 
 
-def _tests(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
+def _tests(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     metrics = _metrics(comparison, section.metrics)
-    data = comparison.tests(metrics, between=section.between, baseline=section.baseline)
+    data = comparison.tests(
+        metrics, between=section.between or None, baseline=section.baseline or None
+    )
     return [inference.tests_table(comparison, data)]
 
 
-def _time_to_100(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
+def _time_to_100(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     times = _metrics(comparison, section.metrics or list(metric_names.TIMES))
-    found: list[Exhibit] = []
+    found: list[Item] = []
     for time in times if section.metrics else times[:1]:
         found += trends.solved(comparison, comparison.share_solved(time), section.panels)
         found.append(results.time_table(comparison, time))
     return found
 
 
-def _scores(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
-    wanted = section.metrics or comparison.asked_metrics or _SCORES
+def _scores(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
+    wanted = section.metrics or comparison.asked_metrics or metric_names.shown_in("scores")
     return scores.scores(comparison, _metrics(comparison, wanted))
 
 
-def _rows_needed(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
+def _rows_needed(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     if SIZE not in comparison.keys:
         raise KnowgenError(f"These runs do not differ in {SIZE}.")
-    data = comparison.summary(_metrics(comparison, ["pct_recovered"]))
+    data = comparison.summary(_metrics(comparison, [RECOVERED.name]))
     charts = trends.against(comparison, data, SIZE, section.panels, {})
-    return [results.rows_needed_table(comparison), *charts]
+    shares = trends.recovered_against_rows(comparison, section.panels)
+    return [results.rows_needed_table(comparison), *shares, *charts]
 
 
-def _recovery(comparison: Comparison, _section: Section) -> Sequence[Exhibit]:
+def _recovery(comparison: GroupedRuns, _section: Section) -> Sequence[Item]:
     statuses = comparison.rule_statuses()
     if not len(statuses):
         return []
     missed = rules.missed_rules_table(comparison)
     return [
-        missed if missed.rows else "Every run recovered every rule of [B].",
+        *([rules.support_table(comparison), missed] if missed.rows else [ALL_RECOVERED]),
         *rule_map.recovery_maps(comparison, statuses),
         rules.class_table(comparison),
     ]
 
 
-def _rules(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
+def _rules(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     found = list(_recovery(comparison, section))
     if len(histories := comparison.rule_histories()):
         found += [
@@ -136,7 +138,7 @@ def _rules(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
     absent = [
         group.label(comparison.keys)
         for group in comparison.groups
-        if "pct_recovered" not in group.metric_names and not any(map(has_history, group.runs))
+        if RECOVERED.name not in group.metric_names and not any(map(has_history, group.runs))
     ]
     if found and absent:
         found.append(
@@ -147,19 +149,19 @@ def _rules(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
     return found
 
 
-def _influence(comparison: Comparison, _section: Section) -> Sequence[Exhibit]:
+def _influence(comparison: GroupedRuns, _section: Section) -> Sequence[Item]:
     if not len(data := comparison.influence()):
         raise KnowgenError("None of these runs was made with influence=true.")
     return [*influence.influences(comparison, data), rules.influence_table(comparison)]
 
 
-def _against(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
+def _against(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     data = comparison.summary(_metrics(comparison, section.metrics))
     lines = _named_lines(comparison, section)
     return trends.against(comparison, data, section.setting, section.panels, lines)
 
 
-def _named_lines(comparison: Comparison, section: Section) -> NamedLines:
+def _named_lines(comparison: GroupedRuns, section: Section) -> NamedLines:
     lines = {}
     for name, select in section.lines.items():
         with suppress(KnowgenError):
@@ -167,13 +169,13 @@ def _named_lines(comparison: Comparison, section: Section) -> NamedLines:
     return lines
 
 
-def _tuning(comparison: Comparison, _section: Section) -> Sequence[Exhibit]:
+def _tuning(comparison: GroupedRuns, _section: Section) -> Sequence[Item]:
     data = comparison.validation_curves()
     charts = trends.validation(comparison, data) if len(data) else []
     return [*charts, results.tuned_table(comparison)]
 
 
-def _scatter(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
+def _scatter(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     table = inference.correlation_table(
         comparison, _metrics(comparison, section.metrics), section.versus
     )
@@ -183,7 +185,7 @@ def _scatter(comparison: Comparison, section: Section) -> Sequence[Exhibit]:
     return [*scatter.scatter(comparison, metrics, section.versus, section.colour), table]
 
 
-_MAKERS: dict[str, Callable[[Comparison, Section], Sequence[Exhibit]]] = {
+_MAKERS: dict[str, Callable[[GroupedRuns, Section], Sequence[Item]]] = {
     "text": lambda _comparison, _section: [],
     "findings": lambda comparison, section: findings(comparison, section.metrics),
     "table": _table,
