@@ -54,6 +54,7 @@ def test_an_output_is_chosen_by_position_or_name(caplog):
         ".i 3\n.o 1\n.ilb a b c\n2 1 1 4\n1 0 2 4",
         ".i 3\n.o 1\n#11 1\n10# 1",
         ".i;3\n.o;1\nX11;1\n10*;1\n;",
+        ".i 3\n.o 1\n21\n1 1\n10- 1",
         ".i\t3\n.o\t1\n-111\n10-1",
     ],
 )
@@ -76,6 +77,7 @@ def test_long_rows_may_wrap():
         (".i 2\n00 1", "line 2: a row comes before"),
         (".i 2", r"needs the lines \.i and \.o"),
         (".i 3\n.o 1\n1 1\n1 1", "line 3: the row has 2 symbols.*leading zeros"),
+        (".i 3\n.o 1\n11\n11\n1101", "line 3: the row has 2 symbols of 4.*leading zeros"),
         (".i 2\n.o 1\n0a 1", "line 3: an input is 0, 1 or -, not 'a'"),
         (".i 2\n.o 1\n00 y", "line 3: an output .* not 'y'"),
         (".i 2\n.o 1\n00 0", "No row .* sets output 0"),

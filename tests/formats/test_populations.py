@@ -5,7 +5,7 @@ import pytest
 
 from knowgen import KnowgenError
 from knowgen.formats.populations import read_population
-from tests.formats.test_notation import LAYOUTS, RULES
+from tests.formats.test_symbol_notation import LAYOUTS, RULES
 
 XCS_TAIL = (
     "Fitness,Prediction,Prediction Error,Accuracy,Numerosity,Avg Action Set Size,TimeStamp GA,"
@@ -43,9 +43,9 @@ def classifier(condition, action=0, prediction=1.0, **statistics):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, n_features=3, classes=("0", "1"), encoding="utf-8"):
+    def read(text, n_features=3, names=("0", "1"), encoding="utf-8", **settings):
         (tmp_path / "rules").write_bytes(text.encode(encoding))
-        return read_population(tmp_path / "rules", n_features, classes)
+        return read_population(tmp_path / "rules", n_features, names, **settings)
 
     return read
 
@@ -127,7 +127,7 @@ def test_an_interval_that_exstracs_wrote_backwards_matches_nothing(read):
 
 def test_a_plain_list_with_words_for_classes(read):
     text = "Rules found\n# one comment\n0*-: Yes\n### no\nx1x,no\n"
-    rules = read(text, classes=("no", "yes"))
+    rules = read(text, names=("no", "yes"), ordered=False)
     assert rules.conditions.to_strings() == ["0##", "###", "#1#"]
     assert rules.action.tolist() == [1, 0, 0]
 
@@ -154,38 +154,65 @@ def test_a_list_with_predictions_may_have_arrows_and_remarks(read):
     assert read("0?# -> 1 -> 1000  # why\n0##:0:0 // why").prediction.tolist() == [1000, 0]
 
 
-def test_a_map_whose_payoffs_went_unread_gets_a_notice(read, caplog):
+def test_a_map_whose_payoffs_went_unread_is_refused(read):
     read("00#:0\n00#:0\n01#:1")
     read("condition,action,fallback\n00#,0,1\n00#,1,1")
-    assert not caplog.text
-    read("condition,action,worth\n00#,0,1000\n00#,1,0")
-    assert "line 3: 00# appears with several actions" in caplog.text
+    text = "condition,action,worth\n00#,0,1000\n00#,1,0"
+    with pytest.raises(KnowgenError, match=r"line 3: 00# appears with several .* ordered=false"):
+        read(text)
+    assert len(read(text, ordered=False)) == 2
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "fits"),
+    ("wrong", "right", "expected"),
+    [(0, 1, [0, 1000]), (0, 100, [0, 1000]), (0, 990, [0, 990]), (-9, 0, [100, 1000])],
+)
+def test_a_usual_payoff_scale_is_recognised(read, wrong, right, expected, caplog):
+    assert read(f"00#:1:{wrong}\n00#:0:{right}").prediction.tolist() == expected
+    assert read(f"00#:0:{right or 1}").prediction[0] == expected[1]
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    "payoffs", [(0, 0.5), (0, 200), (0, 500), (0, 5000), (100, 400), (600, 1000), (-1, 1), (-5, 0)]
+)
+def test_any_other_payoff_scale_is_refused_until_it_is_given(read, payoffs):
+    text = "00#:1:{}\n00#:0:{}".format(*payoffs)
+    with pytest.raises(KnowgenError, match=r"payoffs=\[0,1000\]"):
+        read(text)
+    assert read(text, payoffs=payoffs).prediction.tolist() == pytest.approx([0, 1000])
+
+
+def test_numbers_stand_for_words_only_as_classes_says(read):
+    with pytest.raises(KnowgenError, match=r"line 1: '1' is not a class.* classes=\[no,yes\]"):
+        read("00#:1", names=("no", "yes"))
+    assert read("00#:1", names=("no", "yes"), classes=["yes", "no"]).action.tolist() == [0]
+    assert read("00#:1", names=("1", "2"), classes=[1, 2]).action.tolist() == [1]
+    assert read("00#:1", names=("False", "True")).action.tolist() == [1]
+
+
+def test_a_linear_prediction_is_taken_at_the_centre_only_on_request(read):
+    linear = {"type": "nlms_linear", "weights": [0.25, 0.5, 9, 0.25]}
+    text = xcsf(classifier("10#", prediction=linear))
+    with pytest.raises(KnowgenError, match="linear_at_centre=true"):
+        read(text)
+    assert read(text, linear_at_centre=True).prediction.tolist() == [875]
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
     [
-        *((right, 0, True) for right in (1, 100, 990)),
-        *((right, 0, False) for right in (0.5, 200, 500, 5000)),
-        (1000, 1000, True),
-        (400, 100, False),
-        (1000, 600, False),
+        ("00#:1", {"payoffs": [0, 1]}, "payoffs has no effect"),
+        ("00#:1:1", {"payoffs": [1, 0]}, "wrong answer, and then the higher"),
+        ("00#:1:1", {"payoffs": 5}, "payoffs=5 must be"),
+        ("00#:1", {"classes": ["0"]}, "no class for the number 1"),
+        ("00#:1", {"classes": "01"}, "classes='01' must be"),
+        ("00#:1", {"ordered": "no"}, "ordered='no' must be true or false"),
     ],
 )
-def test_predictions_that_do_not_fit_the_scale_get_a_notice(read, caplog, right, wrong, fits):
-    read(f"00#:0:{right}\n00#:1:{wrong}")
-    assert ("rescale the predictions" not in caplog.text) == fits
-
-
-def test_numbers_stand_for_words_with_a_notice(read, caplog):
-    assert read("00#:1", classes=("no", "yes")).action.tolist() == [1]
-    assert "reading the class 1 as 'yes'" in caplog.text
-
-
-def test_a_linear_prediction_is_taken_at_the_centre_with_a_notice(read, caplog):
-    linear = {"type": "nlms_linear", "weights": [0.25, 0.5, 9, 0.25]}
-    assert read(xcsf(classifier("10#", prediction=linear))).prediction.tolist() == [875]
-    assert "centre" in caplog.text
+def test_a_bad_setting_is_refused(read, text, settings, message):
+    with pytest.raises(KnowgenError, match=message):
+        read(text, **settings)
 
 
 def test_an_unfit_outlier_does_not_set_the_payoff_scale(read):

@@ -1,4 +1,4 @@
-"""A concept as its file states it, in any notation: symbols, words or a PLA."""
+"""Reading a concept file in any notation: symbols, words, a PLA, or a model that a tool printed."""
 
 from __future__ import annotations
 
@@ -14,9 +14,16 @@ import numpy as np
 from knowgen.errors import KnowgenError, first_few, shortened
 from knowgen.formats.delimited_text import INTERVAL
 from knowgen.formats.if_then_notation.conditions import Tests
-from knowgen.formats.if_then_notation.statements import is_if_then, read_statements
-from knowgen.formats.line_errors import line_error
+from knowgen.formats.if_then_notation.statements import (
+    Statements,
+    is_if_then,
+    read_attributes,
+    read_statements,
+)
+from knowgen.formats.labels import class_before_remark, quoted
+from knowgen.formats.line_errors import excerpt, line_error
 from knowgen.formats.pla import is_pla, read_pla
+from knowgen.formats.printed_models.reader import is_printed_model, read_printed_model
 from knowgen.formats.symbol_notation.boxes import parse_boxes
 from knowgen.formats.symbol_notation.rule_table import read_concept_table
 from knowgen.formats.written_rule import WrittenRule
@@ -32,10 +39,13 @@ SizeCheck: TypeAlias = Callable[[int, int], None]
 
 
 class ConceptFile(NamedTuple):
+    """A concept as its file states it."""
+
     schema: Schema
     conditions: Conditions
     #: The line and the class of each condition.
     rules: list[WrittenRule]
+    #: "symbols", "words" or "pla".
     notation: str
     #: How many rules come before the first that gives way to earlier ones.
     n_unordered: int
@@ -48,14 +58,25 @@ class ConceptFile(NamedTuple):
 
 
 def read_concept(text: str, source: str, output: int | str | None, check: SizeCheck) -> ConceptFile:
+    """The concept that the text states. `output` picks one of a PLA's outputs."""
     if is_pla(text):
         return _from_pla(text, source, output, check)
     if output not in (None, 0):
         raise KnowgenError(f"domain.output picks an output of a PLA, and {source} is not one.")
+    if is_printed_model(text):
+        statements = read_printed_model(text, source, read_attributes(text, source))
+        return _from_statements(statements, source, check)
     if is_if_then(text):
-        return _from_statements(text, source, check)
+        statements = read_statements(text, source, read_attributes(text, source))
+        _refuse_remarks(statements.rules, statements.default, text, source)
+        return _from_statements(statements, source, check)
+    return _from_symbols(text, source, check)
+
+
+def _from_symbols(text: str, source: str, check: SizeCheck) -> ConceptFile:
     table = read_concept_table(text, source)
     rules, conditions = table.rules, None
+    _refuse_remarks(rules, table.default, text, source)
     if table.bounds or any(INTERVAL.search(rule.condition) for rule in rules):
         conditions, bounds = parse_boxes(table, source)
         check(len(rules), conditions.n_features)
@@ -93,8 +114,8 @@ def _from_pla(text: str, source: str, output: int | str | None, check: SizeCheck
     )
 
 
-def _from_statements(text: str, source: str, check: SizeCheck) -> ConceptFile:
-    schema, rules, tests, n_unordered, default = read_statements(text, source)
+def _from_statements(statements: Statements, source: str, check: SizeCheck) -> ConceptFile:
+    schema, rules, tests, default = statements
     check(len(rules), len(schema))
     if not rules:
         raise KnowgenError(f"{source} has no rule but `else`, and so only one class.")
@@ -108,16 +129,17 @@ def _from_statements(text: str, source: str, check: SizeCheck) -> ConceptFile:
     for number in sorted({rule.number for rule in rules} - {rules[row].number for row in rows}):
         problem = "the condition leaves no room within the ranges of its attributes."
         raise line_error(source, number, problem)
-    rules, n_unordered = [rules[row] for row in rows], sum(row < n_unordered for row in rows)
+    rules = [rules[row] for row in rows]
+    n_unordered = sum(not rule.has_else for rule in rules)
     return ConceptFile(
         schema, conditions[is_possible], rules, "words", n_unordered, default and default.label
     )
 
 
 def _leave_out_upper_ends(tests: list[Tests], schema: Schema, source: str) -> None:
-    """A concept's interval holds its lower end alone, so `<= 4` ends just above 4.
+    """Make the tests' intervals half-open, as a concept's are, so that `<= 4` ends just above 4.
 
-    With `< 4` as well, the one number 4 would be a region that no sample ever falls in.
+    With `< 4` as well, the one number 4 would be a region that no sample falls in, so it is closed.
     """
     cuts = {feature: set(a.bounds) for feature, a in enumerate(schema) if a.is_real}
     intervals = [(test, feature) for test in tests for feature in test if feature in cuts]
@@ -138,6 +160,21 @@ def _leave_out_upper_ends(tests: list[Tests], schema: Schema, source: str) -> No
             f"{source}: the rules set apart {first_few(moved)}, but a single number of a real "
             "attribute is never sampled. There, > is read as >=, and <= as <."
         )
+
+
+def _refuse_remarks(
+    rules: list[WrittenRule], default: WrittenRule | None, text: str, source: str
+) -> None:
+    """Raise if an unquoted class looks like a class and a remark, as `ripe - 12 cases` does."""
+    first = {rule.label: rule for rule in reversed([*rules, *filter(None, [default])])}
+    for label, rule in reversed(first.items()):
+        head = class_before_remark(label, first)
+        if head and quoted(label) not in text and f"“{label}”" not in text:
+            problem = (
+                f"{excerpt(label.removeprefix(head).strip())} follows the class {excerpt(head)}. "
+                "Start a remark with //, or put the whole class name in double quotes."
+            )
+            raise line_error(source, rule.number, problem)
 
 
 def _named(schema: Schema, names: Sequence[str]) -> Schema:

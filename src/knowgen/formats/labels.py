@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from knowgen.errors import KnowgenError, first_few
 from knowgen.formats.formula_escaping import plain_text
@@ -22,6 +22,7 @@ _WHOLE_FLOAT = re.compile(r"(-?\d+)(?:[.,]0+)?(?:[eE]\+?0+)?")
 
 
 def quoted(text: str) -> str:
+    """The text in double quotes, with those inside it doubled."""
     return '"' + text.replace('"', '""') + '"'
 
 
@@ -31,36 +32,39 @@ def class_name(text: str) -> str:
     return whole[1] if whole else unicodedata.normalize("NFC", text.strip())
 
 
-def class_index(text: str, class_names: Sequence[str], by_position: list[str]) -> int:
-    """The class that the text names, in any letter case, as `1.0` for `1`, or as `True`.
+def class_before_remark(label: str, labels: Container[str]) -> str | None:
+    """The start of a label if the rest looks like a count or a remark, among the given labels.
 
-    Where the classes are words, a number is a position among them, and is noted in `by_position`.
+    >>> [class_before_remark(label, ["ripe"]) for label in ("raw - 9 cases", "ripe 80%", "ripe 2")]
+    ['raw', 'ripe', None]
     """
-    number = parse_number(TRUTH_VALUES.get(text.casefold(), text).replace(",", "."))
-    numbers = [parse_number(name) for name in class_names]
+    for gap in re.finditer(r"\s+", label):
+        head, rest = label[: gap.start()], label[gap.end() :]
+        follows_class = head in labels and re.match(r"[-–—]+ |[\d.]+(?:%|/|\s+\w)", rest)
+        is_count = re.fullmatch(r"[-–—]+ +[\d.]+(?:%.*| +\w.*)|[\[(][\d\s.,/]+[\])]", rest)
+        if follows_class or (is_count and not head[-1].isdigit()):  # unlike `18 - 24 years`
+            return head
+    return None
+
+
+def class_index(text: str, class_names: Sequence[str]) -> int:
+    """The class that the text names, in any letter case, as `1.0` for `1`, or as `True`."""
+    key = _value_key(text.replace(",", "."))
     for matches in (
         [plain_text(text) == name for name in class_names],
         [text == name for name in class_names],
         [text.casefold() == name.casefold() for name in class_names],
-        [number is not None and number == each for each in numbers],
+        [isinstance(key, float) and key == _value_key(name) for name in class_names],
     ):
         if matches.count(True) == 1:
             return matches.index(True)
-    if number is not None and number in range(len(numbers)) and set(numbers) == {None}:
-        by_position.append(f"{text} as {class_names[int(number)]!r}")
-        return int(number)
     raise KnowgenError(
         f"{excerpt(text)} is not a class of the domain, which has: {first_few(class_names, 20)}."
     )
 
 
-def notice_positions(by_position: list[str], source: str) -> None:
-    if by_position:
-        logger.warning(f"{source}: reading the class {first_few(sorted(by_position))}.")
-
-
 def notice_spellings(names: Iterable[str], what: str, source: str) -> None:
-    """`AA` and `Aa` may be meant to differ, so they are not joined."""
+    """Give notice of two names that differ only in letter case or a final full stop."""
     first: dict[str, str] = {}
     for name in sorted(names):
         key = unicodedata.normalize("NFKC", name).casefold().rstrip(".\0")
@@ -88,7 +92,7 @@ def _value_key(text: str) -> str | float:
 
 
 def natural_order(name: str) -> tuple[float, list[str]]:
-    """Numbers by value, then words, in which `class2` comes before `class10`."""
+    """A sort key: numbers by value, then words, in which `class2` comes before `class10`."""
     value = float(name) if re.fullmatch(r"-?\d+(\.\d+)?", name) else float("inf")
     padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
     return value, [padded, name]

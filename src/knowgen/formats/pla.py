@@ -84,7 +84,7 @@ def read_pla(text: str, source: str) -> Pla:
     lines: list[tuple[int, str]] = []
     for number, raw in enumerate(text.split("\n"), start=1):
         line = raw.strip().lstrip('"')
-        words = list(filter(None, _SEPARATORS.split(re.split("#|//", line)[0])))
+        words = _parts(re.split("#|//", line)[0])
         if re.match(r"\.[a-z]", line, re.I):
             keyword = words[0].lower()
             if keyword in (".e", ".end"):
@@ -155,16 +155,21 @@ def _row_with_hashes(pla: Pla, line: str) -> str | None:
 
 
 def _read_rows(pla: Pla, lines: list[tuple[int, str]]) -> None:
-    """A row may go on over several lines, but it ends with one."""
+    """Add the rows to the PLA. A row may go on over several lines, but it ends with one."""
     width = pla.n_inputs + pla.n_outputs
-    pending, first_line, joined = "", 0, []
-    for number, line in lines:
-        parts = list(filter(None, _SEPARATORS.split(line)))
-        if not parts:
-            continue
-        is_narrow = width <= _WRAPPING_WIDTH
-        if is_narrow and pending.isdigit() and len(pending) != pla.n_inputs:
-            joined.append(first_line)
+    is_narrow = width <= _WRAPPING_WIDTH
+    split = {number: parts for number, line in lines if (parts := _parts(line))}
+    # A spreadsheet drops the leading zeros of all rows or of none.
+    has_zeros = any(re.fullmatch(r"0\d+", part) for parts in split.values() for part in parts)
+    pending, first_line = "", 0
+    for number, parts in split.items():
+        may_be_whole = pending.isdigit() and len(pending) != pla.n_inputs
+        if is_narrow and may_be_whole and not has_zeros and len(parts) == len(split[first_line]):
+            problem = (
+                f"the row has {len(pending)} symbols of {width}. If a spreadsheet has dropped its "
+                "leading zeros, put them back. If it goes on in the next line, join the two."
+            )
+            raise line_error(pla.source, first_line, problem)
         has_outputs = not pending and len(parts) == 2 and len(parts[1]) == pla.n_outputs
         first_line = first_line if pending else number
         pending += "".join(parts)
@@ -173,11 +178,10 @@ def _read_rows(pla: Pla, lines: list[tuple[int, str]]) -> None:
             pending = ""
     if pending:
         _row(pla, pending, first_line)
-    if joined:
-        logger.warning(
-            f"{pla.source}, line {joined[0]}: the row is short, and is read as going on in the "
-            "next line. If a spreadsheet has dropped its leading zeros, put them back."
-        )
+
+
+def _parts(line: str) -> list[str]:
+    return list(filter(None, _SEPARATORS.split(line)))
 
 
 def _row(pla: Pla, symbols: str, number: int) -> WrittenRule:

@@ -20,54 +20,55 @@ _SYMBOL_LINE = re.compile(
     r"^(?!.*\b(?:then|else|attribute)\b|[ \t]*(?://|%|# +[a-z])).*[01]", re.I | re.M
 )
 _ATTRIBUTE_LINE = re.compile(r'^[ \t",;|]*attribute[ \t].*:', re.I | re.M)
+_IS_ATTRIBUTE = re.compile(r'attribute[\s"“„]', re.I)
+# As in `then ripe (12/3)` or `then ripe [12, 0]`.
+_COUNTS = re.compile(r"(?<=\s)(?:\([\d\s.,/]+\)|\[[\d.]+[\s,/][\d\s.,/]+\])$")
 
 
 class Statements(NamedTuple):
-    """A line with `or` gives several rules, each with its own tests."""
+    """A file's attributes and rules. A line with `or` gives a rule for each alternative."""
 
     schema: Schema
     rules: list[WrittenRule]
     tests: list[Tests]
-    #: How many rules come before the first `else if`.
-    n_unordered: int
     #: The line of `else`.
     default: WrittenRule | None
 
 
 def is_if_then(text: str) -> bool:
-    """A file of rules such as `01#:1` may well have a title that starts with "If"."""
+    """Whether the rules are in words, and not symbols below a title that starts with "If"."""
     has_rules, has_attributes = _IF_LINE.search(text), _ATTRIBUTE_LINE.search(text)
     if not (has_rules or has_attributes):
         return False
     return bool(has_rules and has_attributes) or not _SYMBOL_LINE.search(text)
 
 
-def read_statements(text: str, source: str, schema: Schema | None = None) -> Statements:
-    """Given a schema, the file needs no attribute lines, and any that it has are not used."""
+def read_attributes(text: str, source: str) -> Schema:
+    """The schema that the text's `attribute` lines declare."""
     attributes: dict[str, Attribute] = {}
-    statements = []
     for number, line in _lines(text):
-        with at_line(source, number):
-            tokens = Tokens(re.sub(r"(?i)^elif\b", "else if", line))
-            if not tokens.take("attribute"):
-                statements.append((number, line, tokens))
-            elif attributes.setdefault((new := _attribute(tokens)).name, new) is not new:
-                raise KnowgenError(f"the attribute {new.name} is declared twice.")
-    if not (schema or attributes):
+        if _IS_ATTRIBUTE.match(line):
+            with at_line(source, number):
+                if attributes.setdefault((new := _attribute(Tokens(line))).name, new) is not new:
+                    raise KnowgenError(f"the attribute {new.name} is declared twice.")
+    if not attributes:
         raise KnowgenError(
             f"{source} declares no attributes. Give each a line above the rules, such as "
             "`attribute colour: red, green`, `attribute fever: 0, 1` or `attribute size: 0..10`."
         )
-    schema = schema or Schema(tuple(attributes.values())).with_names(list(attributes))
-    return _rules(statements, schema, source)
+    return Schema(tuple(attributes.values())).with_names(list(attributes))
 
 
-def _rules(statements: list[tuple[int, str, Tokens]], schema: Schema, source: str) -> Statements:
+def read_statements(text: str, source: str, schema: Schema) -> Statements:
+    """The text's rules over the schema. Its `attribute` lines are skipped."""
     rules: list[WrittenRule] = []
     tests: list[Tests] = []
-    n_unordered, default = 0, None
-    for number, line, tokens in statements:
+    default = None
+    for number, line in _lines(text):
+        if _IS_ATTRIBUTE.match(line):
+            continue
         with at_line(source, number):
+            tokens = Tokens(re.sub(r"(?i)^elif\b", "else if", _COUNTS.sub("", line)))
             has_else, has_if = tokens.take("else"), tokens.take("if")
             if not (has_else or has_if):
                 raise KnowgenError(
@@ -78,24 +79,25 @@ def _rules(statements: list[tuple[int, str, Tokens]], schema: Schema, source: st
                 raise KnowgenError(f"no rule can follow the `else` on line {default.number}.")
             if not has_if:
                 tokens.take(":", "then")
-                default = WrittenRule(number, line, _class(tokens))
+                default = WrittenRule(number, "", _class(tokens), has_else=True)
                 continue
-            if not has_else and n_unordered < len(rules):
+            if not has_else and rules and rules[-1].has_else:
                 raise KnowgenError("`if` cannot follow `else if`. Start this line with `else if`.")
             alternatives = read_condition(tokens, schema)
             tokens.expect("then", "`and`, `or` or `then`")
             if not alternatives:
                 raise KnowgenError("no input can meet the condition.")
-            rules += [WrittenRule(number, line, _class(tokens))] * len(alternatives)
+            rules += [WrittenRule(number, line, _class(tokens), has_else=bool(has_else))] * len(
+                alternatives
+            )
             tests += alternatives
-            n_unordered = n_unordered if has_else else len(rules)
     if not (rules or default):
         raise KnowgenError(f"{source} has no rules. Write one a line: if CONDITION then CLASS.")
-    return Statements(schema, rules, tests, n_unordered, default)
+    return Statements(schema, rules, tests, default)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Without comments, and without the empty cells and the quotes that a spreadsheet adds."""
+    """Numbered lines, without comments and the empty cells and quotes that a spreadsheet adds."""
     for number, raw in enumerate(text.split("\n"), start=1):
         line = raw.strip(f" \xa0{DELIMITERS}")
         if whole := QUOTED.fullmatch(line):
@@ -105,6 +107,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _attribute(tokens: Tokens) -> Attribute:
+    tokens.expect("attribute")
     name = tokens.word("the attribute's name")
     tokens.expect(":")
     is_braced = tokens.take("{")

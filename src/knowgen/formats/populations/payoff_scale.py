@@ -1,56 +1,56 @@
-"""The scale on which a tool paid its rules, brought to ours."""
+"""Predictions brought from the scale on which a tool paid its rules to ours, 0 to 1000."""
 
 from __future__ import annotations
 
-import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from knowgen.errors import KnowgenError
 from knowgen.rules.ruleset import MAX_PAYOFF, Rules
+from knowgen.validation import Real, checked
 
-logger = logging.getLogger(__name__)
-
-# As shares of the payoff: how far from it, and from 0, the highest and lowest predictions may be.
+# The payoffs of a wrong and of a right answer that are known without being given.
+_USUAL = [pair for size in (1, 10, 100, 1000) for pair in ((0, size), (-size, 0))]
+# How far from the payoffs the lowest and highest predictions may be, as a share of their span.
 _TOLERANCE = 0.25
 
 
-def with_standard_payoffs(rules: Rules, source: str) -> Rules:
-    """Other tools may pay 1, 10 or 100 for a right answer, which their best rules approach."""
+def with_standard_payoffs(rules: Rules, payoffs: Sequence[float] | None, source: str) -> Rules:
+    """The rules rescaled from `payoffs`, or else from the usual ones that they predict."""
     if rules.prediction is None:
+        if payoffs is not None:
+            raise KnowgenError(f"payoffs has no effect: the rules in {source} have no predictions.")
         return rules
-    low, high = _range_of(rules.prediction, rules.fitness)
-    if high < -_TOLERANCE * low and low < 0:
-        logger.warning(
-            f"The rules in {source} are read as paid 0 for a right answer and {low:.4g} for a "
-            "wrong one."
-        )
-        return _rescaled(rules, rules.prediction - low, MAX_PAYOFF / -low)
-    payoff = next((each for each in (1, 10, 100) if high <= 3 * each), MAX_PAYOFF)
-    misses_top = high > 0 and abs(high - payoff) > _TOLERANCE * payoff
-    misses_zero = _TOLERANCE * payoff < low < 0.95 * high  # all alike: only the right actions
-    if misses_top or misses_zero or low < -_TOLERANCE * payoff:
-        logger.warning(
-            f"The rules in {source} are read as paid {payoff:g} for a right answer and 0 for a "
-            f"wrong one, but they predict from about {low:.4g} to {high:.4g}. Strict %[O] asks "
-            f"which side of {payoff / 2:g} a rule predicts. If they were paid otherwise, rescale "
-            "the predictions to 1000 and 0."
-        )
-    elif payoff in (10, 100):
-        logger.warning(f"The rules in {source} are read as paid {payoff} for a right answer.")
-    return _rescaled(rules, rules.prediction, MAX_PAYOFF / payoff)
-
-
-def _rescaled(rules: Rules, prediction: NDArray[np.float64], scale: float) -> Rules:
+    if payoffs is None:
+        payoffs = _usual_payoffs(*_predicted_range(rules.prediction, rules.fitness), source)
+    wrong, right = checked("payoffs", payoffs, tuple[Real, Real])
+    if wrong >= right:
+        raise KnowgenError("payoffs must give that of a wrong answer, and then the higher one.")
+    scale = MAX_PAYOFF / (right - wrong)
     error = None if rules.error is None else rules.error * scale
-    return replace(rules, prediction=prediction * scale, error=error)
+    return replace(rules, prediction=(rules.prediction - wrong) * scale, error=error)
 
 
-def _range_of(
+def _usual_payoffs(low: float, high: float, source: str) -> tuple[int, int]:
+    for wrong, right in _USUAL:
+        margin = _TOLERANCE * (right - wrong)
+        has_only_right_actions = high > 0 and low >= 0.95 * high
+        if abs(high - right) <= margin and (abs(low - wrong) <= margin or has_only_right_actions):
+            return wrong, right
+    raise KnowgenError(
+        f"The rules in {source} predict from about {low:.4g} to {high:.4g}, which does not show "
+        "how they were paid. Give the payoffs of a wrong and of a right answer, as in "
+        "payoffs=[0,1000]."
+    )
+
+
+def _predicted_range(
     prediction: NDArray[np.float64], fitness: NDArray[np.float64] | None
 ) -> tuple[float, float]:
-    """Not the extremes: an unfit rule with a linear prediction can be far off the scale."""
+    """A low and a high quantile, weighted by fitness, since an unfit rule can be far off."""
 
     def quantile(share: float, among: NDArray[np.bool_]) -> float:
         weights = fitness[among] if fitness is not None and fitness[among].any() else None

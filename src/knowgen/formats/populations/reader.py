@@ -1,4 +1,4 @@
-"""Reading the rules that a learner holds: from a file that any tool wrote, or from strings."""
+"""Reading a learner's rules from a file of any known format, or from strings."""
 
 from __future__ import annotations
 
@@ -9,31 +9,29 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from knowgen.errors import KnowgenError, shortened
+from knowgen.errors import KnowgenError
 from knowgen.formats.delimited_text import split_row
-from knowgen.formats.if_then_notation.statements import is_if_then, read_statements
-from knowgen.formats.labels import class_index, natural_order, notice_positions, quoted
-from knowgen.formats.line_errors import at_line, excerpt, line_error
-from knowgen.formats.numbers import decimal_mark, parse_number
+from knowgen.formats.if_then_notation.statements import Statements, is_if_then, read_statements
+from knowgen.formats.labels import natural_order, quoted
+from knowgen.formats.line_errors import at_line
+from knowgen.formats.populations.actions import ClassLookup, with_decimal_actions
 from knowgen.formats.populations.conditions import conditions_of
+from knowgen.formats.populations.ordering import refuse_several_actions, with_order
 from knowgen.formats.populations.payoff_scale import with_standard_payoffs
 from knowgen.formats.populations.sparse_conditions import with_full_conditions
+from knowgen.formats.populations.statistics import read_statistics
 from knowgen.formats.populations.xcsf import read_xcsf
+from knowgen.formats.printed_models.reader import is_printed_model, read_printed_model
 from knowgen.formats.symbol_notation.header import field_titles
 from knowgen.formats.symbol_notation.rule_line import read_rule
 from knowgen.formats.symbol_notation.rule_table import RuleTable, read_rule_table
 from knowgen.formats.textfile import read_text
-from knowgen.formats.written_rule import WrittenRule
 from knowgen.rules.building import from_tests
-from knowgen.rules.ruleset import MAX_PAYOFF, STATISTICS, Rules
+from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 
 logger = logging.getLogger(__name__)
 
-_COUNTS = ("numerosity", "experience")
 _JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
 
 
@@ -43,34 +41,55 @@ def read_population(
     class_names: Sequence[str],
     *,
     schema: Schema | None = None,
-    ordered: bool = False,
+    ordered: bool | None = None,
+    classes: Sequence[str] | None = None,
+    payoffs: Sequence[float] | None = None,
+    linear_at_centre: bool = False,
 ) -> Rules:
     """The file's rules, with class indices for actions and payoffs from 0 to 1000.
 
-    The content tells the format, whatever the file is called. The rules are ordered if the caller
-    or the file says so.
+    The content tells the format. The settings are those of `knowgen.scoring.score_file`.
     """
     text, source, schema = read_text(path), str(path), schema or Schema.of_bits(n_features)
-    if is_if_then(text):
-        return _from_statements(text, schema, class_names, source, ordered)
-    if _JSON_START.match(text):
-        table, unit = read_xcsf(text, source), "classifier"
+    lookup = ClassLookup(class_names, classes)
+    if is_printed_model(text):
+        rules = _from_statements(read_printed_model(text, source, schema), lookup, source)
+    elif is_if_then(text):
+        rules = _from_statements(read_statements(text, source, schema), lookup, source)
+    elif _JSON_START.match(text):
+        table = read_xcsf(text, source, linear_at_centre)
+        rules = _from_table(table, schema, lookup, source, "classifier")
     else:
-        table, unit = read_rule_table(text, source, n_features, schema.has_nominal), "line"
-    if not table.rules:
-        raise KnowgenError(f"{source} has no rules.")
-    if "listed values" in table.fields:
-        table = with_full_conditions(table, source, schema)
-    if "xcslib id" in table.rules[0].others:
-        table = _with_binary_actions(table, class_names)
-    if "fallback" in table.fields:
-        return _stored_rules(table, schema, class_names, source, ordered)
-    rules = _rules(table, schema, class_names, source, unit)
-    if "correct count" in table.fields and not (rules.fitness is None or rules.numerosity is None):
-        rules = replace(rules, fitness=rules.fitness * rules.numerosity)  # ExSTraCS's is per copy
-    elif rules.prediction is None and not ordered:
-        _notice_conflicts(rules, table, source)
-    return _in_order(with_standard_payoffs(rules, source), ordered, source)
+        table = read_rule_table(text, source, n_features, schema.has_nominal)
+        if "listed values" in table.fields:
+            table = with_full_conditions(table, source, schema)
+        if "xcslib id" in table.rules[0].others:
+            table = with_decimal_actions(table, class_names)
+        if "fallback" in table.fields:
+            rules = _from_stored_run(table, schema, lookup, source)
+            return with_order(rules, bool(ordered), schema, source)
+        rules = _from_table(table, schema, lookup, source, "line")
+        is_exstracs = "correct count" in table.fields
+        if is_exstracs and rules.fitness is not None and rules.numerosity is not None:
+            rules = replace(rules, fitness=rules.fitness * rules.numerosity)  # it is per copy
+        elif ordered is None and rules.prediction is None and not rules.ordered:
+            refuse_several_actions(table.rules, source)
+    return with_order(with_standard_payoffs(rules, payoffs, source), ordered, schema, source)
+
+
+def rules_from_printed(
+    text: str, schema: Schema, class_names: Sequence[str], source: str = "The printed model"
+) -> Rules:
+    """The rules of a model that Weka, scikit-learn, wittgenstein, CORELS or CN2 printed.
+
+    >>> text = "|--- x1 <= 0.50\\n|   |--- class: no\\n|--- x1 >  0.50\\n|   |--- class: yes"
+    >>> rules = rules_from_printed(text, Schema.of_bits(2), ["no", "yes"])
+    >>> rules.conditions.to_strings(), rules.action.tolist()
+    (['#0', '#1'], [0, 1])
+    """
+    statements = read_printed_model(text, source, schema)
+    rules = _from_statements(statements, ClassLookup(class_names), source)
+    return with_order(rules, None, schema, source)
 
 
 def rules_from_strings(
@@ -80,6 +99,8 @@ def rules_from_strings(
     source: str,
     *,
     schema: Schema | None = None,
+    ordered: bool | None = False,
+    classes: Sequence[str] | None = None,
 ) -> Rules:
     """Rules as `condition:action`, `condition:action:prediction` or `if condition then class`."""
     is_list = isinstance(strings, Iterable) and not isinstance(strings, str)
@@ -89,137 +110,64 @@ def rules_from_strings(
         raise KnowgenError(
             f'{source} must give Rules, or a list of strings such as "01#0##:0", not a {found}.'
         )
-    if is_if_then(text := "\n".join(items)):
-        return _from_statements(text, schema, class_names, source, ordered=None)
-    written = []
-    for number, item in enumerate(items, start=1):
-        condition, _, action = item.partition(":")
-        line = f"{condition}:{quoted(action)}" if action in class_names else item
+    text, lookup = "\n".join(items), ClassLookup(class_names, classes)
+    if is_if_then(text):
+        rules = _from_statements(read_statements(text, source, schema), lookup, source)
+    else:
+        if items and items[-1].startswith("else"):
+            table = read_rule_table(text, source, n_features)
+        else:
+            table = _table_of_strings(items, n_features, class_names, source)
+        rules = _from_table(table, schema, lookup, source, "rule")
+    return with_order(rules, ordered, schema, source)
+
+
+def _table_of_strings(
+    strings: list[str], n_features: int, class_names: Sequence[str], source: str
+) -> RuleTable:
+    """A rule for every string: unlike a file's lines, none is a title or a comment."""
+    rules = []
+    for number, string in enumerate(strings, start=1):
+        condition, _, action = string.partition(":")
+        line = f"{condition}:{quoted(action)}" if action in class_names else string
         with at_line(source, number, unit="rule"):
-            written.append(read_rule(split_row(number, line), n_features=n_features))
-    fields = field_titles({title for rule in written for title in rule.others})
-    return _rules(RuleTable(written, fields), schema, class_names, source, "rule")
+            rules.append(read_rule(split_row(number, line), n_features=n_features))
+    return RuleTable(rules, field_titles({title for rule in rules for title in rule.others}))
 
 
-def _rules(
-    table: RuleTable, schema: Schema, class_names: Sequence[str], source: str, unit: str
-) -> Rules:
-    conditions, rows = conditions_of(table.rules, schema, source, unit)
-    actions = _actions(table.rules, class_names, source, unit)[rows]
-    statistics = {name: values[rows] for name, values in _statistics(table, source, unit).items()}
-    return Rules(conditions, actions, **statistics)  # type: ignore[arg-type]
-
-
-def _actions(
-    rules: Sequence[WrittenRule], class_names: Sequence[str], source: str, unit: str = "line"
-) -> NDArray[np.int64]:
-    classes: dict[str, int] = {}
-    by_position: list[str] = []
-    for rule in rules:
-        if rule.label not in classes:
-            with at_line(source, rule.number, unit):
-                classes[rule.label] = class_index(rule.label, class_names, by_position)
-    notice_positions(by_position, source)
-    return np.array([classes[rule.label] for rule in rules], dtype=np.int64)
-
-
-def _stored_rules(
-    table: RuleTable, schema: Schema, class_names: Sequence[str], source: str, ordered: bool
-) -> Rules:
-    """A run's own rules.csv. Its column `order` holds even if a spreadsheet has sorted the rows."""
-    if "order" in table.fields:
-        places = zip(map(natural_order, table.column("order")), table.rules, strict=True)
-        table, ordered = table._replace(rules=[rule for _, rule in sorted(places)]), True
-    if table.column("reproduces")[0].casefold() == "false":
-        logger.warning(
-            f"The rules in {source} did not give all the predictions of the model that they "
-            "describe, so their accuracy and %[R] may differ from the run's."
-        )
-    rules = _rules(table, schema, class_names, source, "line")
-    if name := table.column("fallback")[0]:
-        [fallback] = _actions([table.rules[0]._replace(label=name)], class_names, source)
-        rules = replace(rules, fallback=int(fallback))
-    return _in_order(rules, ordered, source)
-
-
-def _from_statements(
-    text: str, schema: Schema, class_names: Sequence[str], source: str, ordered: bool | None
-) -> Rules:
-    """`ordered` is None where the caller will see to the order, so that no notice is due."""
-    read = read_statements(text, source, schema)
-    actions = _actions([*read.rules, *filter(None, [read.default])], class_names, source)
-    conditions, rows = from_tests(schema, read.tests)
-    is_list = ordered or read.n_unordered < len(read.rules)
-    fallback = int(actions[-1]) if read.default else None
-    rules = Rules(conditions, actions[rows], fallback=fallback, ordered=is_list)
-    if ordered is not None and not is_list:
-        _notice_conflicts(rules, RuleTable(read.rules, {}), source)
-    return rules
-
-
-def _in_order(rules: Rules, ordered: bool, source: str) -> Rules:
-    if ordered and rules.prediction is not None and (rules.prediction < MAX_PAYOFF / 2).any():
-        raise KnowgenError(
-            f"Some rules in {source} predict that their action is wrong, so they are a complete "
-            "action map, and not an ordered list. Leave out ordered=true."
-        )
-    return replace(rules, ordered=ordered)
-
-
-def _with_binary_actions(table: RuleTable, class_names: Sequence[str]) -> RuleTable:
-    """xcslib may write an action as a string of bits, in which `10` is two."""
-    labels = {rule.label for rule in table.rules}
-    n_bits = max(map(len, labels))
-    if "".join(labels).strip("01") or labels <= set(class_names) or len(class_names) > 2**n_bits:
-        return table
-    return table._replace(
-        rules=[rule._replace(label=str(int(rule.label, 2))) for rule in table.rules]
+def _from_statements(statements: Statements, lookup: ClassLookup, source: str) -> Rules:
+    conditions, rows = from_tests(statements.schema, statements.tests)
+    return Rules(
+        conditions,
+        lookup.indices(statements.rules, source)[rows],
+        fallback=statements.default and int(lookup.indices([statements.default], source)[0]),
+        ordered=any(rule.has_else for rule in statements.rules),
     )
 
 
-def _statistics(table: RuleTable, source: str, unit: str) -> dict[str, NDArray[Any]]:
-    cells = {name: column for name in STATISTICS if any(column := table.column(name))}
-    # 1,000 alone is ambiguous, so its column decides which mark is the decimal one, or the file.
-    marks = {name: decimal_mark(column) for name, column in cells.items()}
-    usual_mark = "," if "," in marks.values() else "."
-    columns = {}
-    for name, column in cells.items():
-        has_points = name not in _COUNTS and any("." in cell for cell in column)
-        mark = marks[name] or ("." if has_points else usual_mark)
-        values = [parse_number(cell, mark) for cell in column]
-        for rule, cell, value in zip(table.rules, column, values, strict=True):
-            if not _is_valid(name, value):
-                kind = "a whole number" if name in _COUNTS else "a number"
-                least = "" if name == "prediction" else ", 0 or more"
-                problem = f"the {name} must be {kind}{least}, not {excerpt(cell)}."
-                raise line_error(source, rule.number, problem, unit)
-        columns[name] = np.array(values, dtype=np.int64 if name in _COUNTS else np.float64)
-    return columns
+def _from_table(
+    table: RuleTable, schema: Schema, lookup: ClassLookup, source: str, unit: str
+) -> Rules:
+    conditions, rows = conditions_of(table.rules, schema, source, unit)
+    actions = lookup.indices(table.rules, source, unit)[rows]
+    statistics = {name: each[rows] for name, each in read_statistics(table, source, unit).items()}
+    return replace(
+        Rules(conditions, actions, **statistics),  # type: ignore[arg-type]
+        fallback=table.default and int(lookup.indices([table.default], source, unit)[0]),
+        ordered=any(rule.has_else for rule in table.rules),
+    )
 
 
-def _is_valid(name: str, value: float | None) -> bool:
-    if value is None or name == "prediction":
-        return value is not None
-    return value >= 0 and (name not in _COUNTS or (value.is_integer() and value < 2**63))
-
-
-def _notice_conflicts(rules: Rules, table: RuleTable, source: str) -> None:
-    """Rules without predictions that disagree may not have been meant to vote."""
-    first_label: dict[str, str] = {}
-    for rule in table.rules:
-        condition = rule.condition or " ".join(rule.cells)
-        if first_label.setdefault(condition, rule.label) != rule.label:
-            logger.warning(
-                f"{source}, line {rule.number}: {shortened(condition)} appears with several "
-                "actions, and the rules have no predictions, so each counts as claiming that its "
-                "action is right. If they are a complete action map, title the column of payoffs "
-                "`prediction`."
-            )
-            return
-    pairs = rules.conditions.meeting_pairs(rules.conditions) if rules.fitness is None else []
-    if any((rules.action[one] != rules.action[other]).any() for one, other in pairs):
+def _from_stored_run(table: RuleTable, schema: Schema, lookup: ClassLookup, source: str) -> Rules:
+    """A run's own rules.csv. Its column `order` holds even if a spreadsheet has sorted the rows."""
+    if "order" in table.fields:
+        places = zip(map(natural_order, table.column("order")), table.rules, strict=True)
+        table = table._replace(rules=[rule._replace(has_else=True) for _, rule in sorted(places)])
+    if name := table.column("fallback")[0]:
+        table = table._replace(default=table.rules[0]._replace(label=name))
+    if table.column("reproduces")[0].casefold() == "false":
         logger.warning(
-            f"{source} looks like an ordered list: rules of different classes overlap, and none "
-            "has a fitness. They are scored by a vote. If the first rule that matches should "
-            "decide, add ordered=true."
+            f"The rules in {source} only describe a model: they did not give all the predictions "
+            "that it gave. The run's own scores are those of the model."
         )
+    return _from_table(table, schema, lookup, source, "line")

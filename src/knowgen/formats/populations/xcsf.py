@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import logging
 from typing import Any
 
 from knowgen.errors import KnowgenError
@@ -11,14 +10,14 @@ from knowgen.formats.line_errors import at_line
 from knowgen.formats.symbol_notation.conditions import condition_text, intervals_of
 from knowgen.formats.symbol_notation.rule_table import RuleTable
 from knowgen.formats.written_rule import WrittenRule
-
-logger = logging.getLogger(__name__)
+from knowgen.validation import Flag, checked
 
 _STATISTICS = ("error", "fitness", "numerosity", "experience")
 _LINEAR = ("nlms_linear", "rls_linear")
 
 
-def read_xcsf(text: str, source: str) -> RuleTable:
+def read_xcsf(text: str, source: str, linear_at_centre: bool) -> RuleTable:
+    """The classifiers that xcsf's `json_write` wrote."""
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -30,6 +29,8 @@ def read_xcsf(text: str, source: str) -> RuleTable:
         raise KnowgenError(
             f'{source} is JSON, but has no list of "classifiers" as xcsf\'s json_write gives.'
         )
+    if not classifiers:
+        raise KnowgenError(f"{source} has no rules.")
     rules = []
     for number, classifier in enumerate(classifiers, start=1):
         with at_line(source, number, unit="classifier"):
@@ -41,10 +42,12 @@ def read_xcsf(text: str, source: str) -> RuleTable:
                 raise KnowgenError(f"it has no {error}.") from None
             except (AttributeError, TypeError, ValueError) as error:
                 raise KnowgenError(f"it is not laid out as xcsf's are ({error}).") from None
-    if any(classifier["prediction"]["type"] in _LINEAR for classifier in classifiers):
-        logger.warning(
-            f"The rules in {source} predict by a linear function. Each is scored by its value at "
-            "the centre of its condition (with x0 = 1), so accuracy may differ from xcsf's own."
+    is_linear = any(classifier["prediction"]["type"] in _LINEAR for classifier in classifiers)
+    if is_linear and not checked("linear_at_centre", linear_at_centre, Flag):
+        raise KnowgenError(
+            f"The rules in {source} predict by a linear function, and only a constant prediction "
+            "can be scored. linear_at_centre=true takes each one's value at the centre of its "
+            "condition (with x0 = 1), which need not give xcsf's own answers."
         )
     return RuleTable(rules, {name: name for name in (*_STATISTICS, "prediction")})
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from knowgen.errors import KnowgenError
 from knowgen.formats.delimited_text import INTERVAL
-from knowgen.formats.labels import TRUTH_VALUES, class_name, quoted
+from knowgen.formats.labels import TRUTH_VALUES, class_before_remark, class_name, quoted
 from knowgen.formats.line_errors import excerpt
 from knowgen.rules.conditions import Conditions
 
@@ -36,10 +36,8 @@ def format_rules(
     >>> format_rules(Ternary.from_strings(["11", "1#"]), ["a", "b"], ordered=True, default="c")
     ['11:a', 'else 1#:b', 'else c']
     """
-    labels = {
-        name: name if re.fullmatch(r"[\w.+-]+( [\w.+-]+)*", name) else quoted(name)
-        for name in set(classes)
-    }
+    names = {*classes, *filter(None, [default])}
+    labels = {name: name if _is_plain(name, names) else quoted(name) for name in names}
     rules = zip(conditions.to_strings(), classes, strict=True)
     lines = [f"{condition}:{labels[name]}" for condition, name in rules]
     if ordered:
@@ -47,6 +45,13 @@ def format_rules(
     if default is not None:  # `else 1 a` would be a rule
         lines.append(f"else {default if default.isalnum() else quoted(default)}")
     return lines
+
+
+def _is_plain(name: str, names: set[str]) -> bool:
+    """Whether a class name reads back without quotes."""
+    return bool(re.fullmatch(r"[\w.+-]+( [\w.+-]+)*", name)) and not class_before_remark(
+        name, names
+    )
 
 
 def is_condition(text: str) -> bool:

@@ -49,6 +49,8 @@ def test_rules_and_their_default_give_the_classes():
         ("red, green, blue", "{red, green, blue}"),
         ("then ripe", "then class = ripe"),
         ("else raw", '"else ""raw""",,'),
+        ("then ripe", "then ripe (12.0/3.0)"),
+        ("else raw", "else raw [4, 0]"),
     ],
 )
 def test_spellings_read_alike(old, new):

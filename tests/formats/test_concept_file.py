@@ -161,3 +161,16 @@ def test_any_default_class_reads_back(name):
 def test_a_misplaced_else_is_refused(text, message):
     with pytest.raises(KnowgenError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "form", ["0#:{}\n10:ripe\n11:raw", "attribute b: 0, 1\nif b then {}\nelse ripe"]
+)
+def test_words_after_a_class_are_refused_unless_quoted(form):
+    for name in ("ripe - 12 cases", "green - 12 cases", "ripe 80%", "ripe 12 cases", "green [12]"):
+        with pytest.raises(KnowgenError, match=r"line \d: .* follows the class"):
+            read(form.format(name))
+        domain = read(form.format(f'"{name}"'))
+        assert name in read(domain.describe()).class_names
+    for name in ("ripe enough", "ripe 2", "type 2 diabetes", "18 - 24 years", "low - risk"):
+        assert name in read(form.format(name)).class_names

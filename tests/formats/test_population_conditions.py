@@ -85,7 +85,7 @@ def test_a_concept_in_words_can_be_scored_as_it_is(read, caplog):
         'condition,action\n"2 # [1.5,3]",yes',
         "[1.5,2.5] # [1.5,3]:yes",
         "Condition Indexes,Condition Values,Action,Numerosity,Fitness\n"
-        '"[0, 2]","[2, (1.5, 3)]",1,1,1',
+        '"[0, 2]","[2, (1.5, 3)]",yes,1,1',
     ],
     ids=["columns", "condition", "interval", "heros"],
 )
@@ -98,12 +98,25 @@ def test_a_value_that_the_domain_lacks_is_refused_with_its_line(read):
         read("condition,action\na = 1,yes\na = 4,no")
 
 
-def test_a_list_that_looks_ordered_gets_a_notice_until_it_is_read_so(read, caplog):
-    text, inputs = "01#:1\n1#1:1\n###:0", MUX.enumerate(8)
-    assert (vote(read(text, MUX, ordered=True), inputs.X, 2) == inputs.y).all()
-    assert not caplog.records
-    assert not read(text, MUX).ordered
-    assert "ordered=true" in caplog.text
+@pytest.mark.parametrize("more", ["", "#" * 30], ids=["enumerated", "wide"])
+def test_what_may_be_a_list_is_refused_until_its_order_is_given(read, more):
+    domain = from_rules(rules=[f"0##{more}:0", f"1##{more}:1"])
+    text, inputs = (
+        f"01#{more}:1\n1#1{more}:1\n###{more}:0",
+        domain.sample(99, np.random.default_rng(0)),
+    )
+    with pytest.raises(KnowgenError, match=r"ordered=true .* ordered=false"):
+        read(text, domain)
+    assert not vote(read(text, domain, ordered=False), inputs.X, 2).any()
+    bits = np.asarray(inputs.X).T
+    for rules in (read(text, domain, ordered=True), read(text.replace("\n", "\nelse "), domain)):
+        assert (vote(rules, inputs.X, 2) == np.where(bits[0], bits[2], bits[1])).all()
+
+
+def test_the_order_is_not_asked_for_where_it_decides_nothing(read):
+    assert not read("1#0:0\n1##:1", MUX).ordered  # a tie goes to class 0
+    assert not read("if size <= 4 then yes\nif size >= 4 then no").ordered
+    assert read("01#:1\n1#1:1\nelse 0", MUX).fallback == 0
 
 
 def test_a_complete_action_map_is_no_list(read):
