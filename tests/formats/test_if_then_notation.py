@@ -38,6 +38,7 @@ def test_rules_and_their_default_give_the_classes():
     ("old", "new"),
     [
         ("\n", "  // a remark\n\n# a comment\n"),
+        ("\n", "  // n = 2: as in (2.0)\n# IF a THEN b=c [1, 2]\n"),
         ("\n", ";;\n"),
         ("if colour in {red, green}", "IF Colour IN {Red,green}"),
         ("colour in {red, green}", "colour not in {blue}"),

@@ -199,7 +199,7 @@ TREE = "|--- wet <= 0.50\n|   |--- class: 0\n|--- wet >  0.50\n|   |--- class: 1
         (TREE * 2, "line 5: a second tree"),
         (TREE[:-18], "ends before the tree does"),
         ("[[wet=1] V\n[doors=3]]", "line 2: '3' is not a value of doors"),
-        ("[[wet=1] V [doors=4]", "ends before the rule set does"),
+        pytest.param("[[wet=1]" + " V [doors=4]" * 99, "ends before the rule set does", id="cut"),
         (LISTS["corels"].replace("else ({label:0})", ""), "line 9: a rule or the default"),
         (LISTS["corels"] * 2, "several rule lists"),
         (LISTS["orange"] * 2, "line 5: a rule follows the default"),

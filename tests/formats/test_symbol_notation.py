@@ -119,6 +119,7 @@ def test_titles_and_comments_are_skipped(layout):
         ("the first is 01#:a\n1##:b\n00#:c", r"line 1: .*before its rule"),
         ("R1 [0,1]:a\n[1,2]:b\n[2,3]:c", r"line 1: .*'R1' before its rule"),
         ("condition,class,prediction\n0#,a,0", "no rules but those whose prediction is 0"),
+        ("if x0 = 1 then a\n01:b\n00:c", "line 1: .* a rule in words, above rules in symbols"),
         ("# nothing\n", "has no rules"),
         ("0#:a\n10:a", "fewer than two classes.*default_class"),
         ("[0,1] [0,1]:a\n[1,2]:b", r"line 2: 1 features, but line 1 has 2"),

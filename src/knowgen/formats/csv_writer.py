@@ -67,7 +67,7 @@ def _conditions_and_actions(rules: Rules, class_names: Sequence[str]) -> dict[st
 def _in_words(
     rules: Rules, actions: Sequence[str], schema: Schema | None
 ) -> dict[str, Sequence[Any]]:
-    """Attributes' names go in a last column, so that the others are the same without them."""
+    """The column `rule`, with each rule in words, if the attributes have names."""
     if schema is None or not schema.named:
         return {}
     is_denied = (
@@ -78,7 +78,7 @@ def _in_words(
 
 
 def table_csv(columns: Mapping[str, Sequence[Any]]) -> str:
-    """None is an empty cell, and no text can be taken for a spreadsheet formula."""
+    """The columns as CSV. None is an empty cell, and text that looks like a formula is escaped."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(spreadsheet_text, columns))

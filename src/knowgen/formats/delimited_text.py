@@ -1,8 +1,4 @@
-"""The one reader of tables: lines into rows of cells, below a header if there is one.
-
-Concepts, populations and data files differ only in how they know a header, and in what they make
-of the cells.
-"""
+"""Splitting lines of text into rows of cells, and finding the header among them."""
 
 from __future__ import annotations
 
@@ -28,6 +24,8 @@ _SHOW = {hidden: mark for mark, hidden in _HIDE.items()}
 
 
 class Row(NamedTuple):
+    """A line, its number in the file, and its cells."""
+
     number: int
     line: str
     delimiter: str
@@ -40,7 +38,7 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Without a header, nothing is `above` it, and any titles are among the `rows`."""
+    """The rows above a header, the header, and the rows below. Without one, all are below."""
 
     above: list[Row]
     header: Row | None
@@ -50,7 +48,7 @@ class Table(NamedTuple):
 def read_table(
     lines: Iterable[str], source: str, find_header: Callable[[Sequence[Row]], int | None]
 ) -> Table:
-    """Blank rows, banners, comments that start with // or %, and repeats of the header go.
+    """The lines as rows, less blank ones, banners, // and % comments, and repeats of the header.
 
     `find_header` is given the first rows, and answers with the header's position among them.
     """
@@ -72,7 +70,7 @@ def read_table(
 
 
 def split_row(number: int, line: str, delimiters: str = DELIMITERS) -> Row:
-    """Split at the first kind of delimiter that the line has, outside quotes and intervals."""
+    """The line split at the first kind of delimiter that it has outside quotes and intervals."""
     line = line.replace("\xa0", " ").strip(" ")
     masked = _UNSPLIT.sub(lambda match: match[0].translate(_HIDE), line)
     delimiter = next((mark for mark in delimiters if mark in masked), " ")

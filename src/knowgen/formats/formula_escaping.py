@@ -1,4 +1,4 @@
-"""Users' text in CSV cells, which a spreadsheet must show and never run."""
+"""Escaping text in CSV cells, so that a spreadsheet shows it and never runs it as a formula."""
 
 import re
 

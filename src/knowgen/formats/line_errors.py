@@ -12,7 +12,7 @@ def line_error(source: str, number: int, problem: str, unit: str = "line") -> Kn
 
 @contextmanager
 def at_line(source: str, number: int, unit: str = "line") -> Iterator[None]:
-    """Name the place in the message of any KnowgenError."""
+    """A context that puts the file and line before the message of any KnowgenError."""
     try:
         yield
     except KnowgenError as error:
@@ -20,4 +20,5 @@ def at_line(source: str, number: int, unit: str = "line") -> Iterator[None]:
 
 
 def excerpt(text: str) -> str:
+    """The text in quotes, short enough for a message."""
     return repr(shortened(text))

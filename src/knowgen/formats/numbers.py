@@ -18,11 +18,13 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def parse_number(text: str, mark: str = ".") -> float | None:
-    """None unless the text is a finite number.
+    """The text's number, or None unless it is a finite one.
 
-    >>> parse_number("1,234.5"), parse_number("1.234,5", mark=","), parse_number("n/a")
+    >>> parse_number("1,234.5"), parse_number("1.234,5", mark=","), parse_number("18_24")
     (1234.5, 1234.5, None)
     """
+    if "_" in text:  # which float would skip
+        return None
     whole, point, fraction = text.replace("−", "-").partition(mark)
     try:
         number = float(_THOUSANDS.sub("", whole) + ("." if point else "") + fraction)

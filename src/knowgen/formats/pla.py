@@ -26,6 +26,8 @@ _WRAPPING_WIDTH = 60
 
 @dataclass
 class Pla:
+    """The keywords and rows of a PLA file."""
+
     source: str
     n_inputs: int = 0
     n_outputs: int = 0
@@ -39,7 +41,7 @@ class Pla:
         return self.settings.get(".type", ["fd"])[0].lower()
 
     def names(self, keyword: str) -> list[str]:
-        """Those of `.ilb` or `.ob`, if there is one for each column."""
+        """The names that `.ilb` or `.ob` lists, if there is one for each column."""
         return self.settings[keyword] if self.n_unnamed(keyword) == 0 else []
 
     def n_unnamed(self, keyword: str) -> int:
@@ -135,7 +137,7 @@ def _continues_names(pla: Pla, keyword: str, words: list[str]) -> bool:
 
 
 def _without_comments(pla: Pla, lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """A `#` starts a comment, unless whole rows show that the file writes it for don't care."""
+    """The lines up to any `#`, unless whole rows show that the file writes it for don't care."""
     as_rows = {number: row for number, line in lines if (row := _row_with_hashes(pla, line))}
     if all(row.startswith("#") for row in as_rows.values()):
         notice_commented_out(list(as_rows.items()), pla.source)

@@ -94,7 +94,7 @@ class Tokens:
 
 
 def read_condition(tokens: Tokens, schema: Schema) -> list[Tests]:
-    """A rule for each alternative that `or` gives. Those that no input can meet are left out."""
+    """The tests of each alternative that `or` gives, less those that no input can meet."""
     return _Reader(tokens, schema).either(negated=False, depth=0)
 
 

@@ -1,4 +1,4 @@
-"""The conditions of a population's rules, as those of a domain's attributes."""
+"""The conditions of a population's rules, parsed over the domain's attributes."""
 
 from __future__ import annotations
 

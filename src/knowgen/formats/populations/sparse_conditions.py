@@ -1,4 +1,4 @@
-"""Rules that list only the inputs that they care about, as the scikit tools and HEROS do."""
+"""Conditions that list only the inputs that they test, as the scikit tools and HEROS write them."""
 
 from __future__ import annotations
 

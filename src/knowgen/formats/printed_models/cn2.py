@@ -11,11 +11,10 @@ from knowgen.formats.line_errors import at_line, excerpt
 from knowgen.formats.printed_models.conditions import Translator
 from knowgen.formats.written_rule import WrittenRule
 
-_COUNTS = r"[\[<][\d.]+[\d\s.,]*[\]>]"
-SIGNATURE = re.compile(
-    rf"^ *\(DEFAULT\) .*=|^ *(?:{_COUNTS} *)?IF TRUE THEN [^=\n]*\S=\S|\bTHEN [^=\n]*=.*{_COUNTS}",
-    re.M,
-)
+_COUNTS = r"[\[<] *[\d.]+[ ,][\d .,]+[\]>]"
+_DEFAULT = rf"\(DEFAULT\) .*=|(?:{_COUNTS} *)?IF TRUE THEN [^=\n]*\S=\S"
+_COUNTED_RULE = rf"(?:IF .* )?THEN [^=\n]*=[^#/\n]*{_COUNTS}"
+SIGNATURE = re.compile(rf"^[ \t]*(?:{_DEFAULT}|{_COUNTED_RULE})", re.M)
 
 _START = re.compile(rf"(?:{_COUNTS} *)?(?:if|else|\(DEFAULT\)) ", re.I)
 # After the class come its counts, or the rule's quality if the counts come first.

@@ -12,7 +12,9 @@ from knowgen.formats.written_rule import WrittenRule
 
 _TITLE = r"^(JRIP|PART|J48) (?:rules:|decision list|(?:un)?pruned tree)[ \t]*\n[-=]+[ \t]*$"
 _COUNTS = r" \([\d.E]+(?:/[\d.E]+)?\)"
-SIGNATURE = re.compile(rf"{_TITLE}|^[^#/%\n].* [<>=]=? .*(?::|=>) .*{_COUNTS}$", re.M)
+# A line such as `a = 1: yes (12.0/3.0)` shows that a text without the title is Weka's.
+_ANY_RULE = r"^(?!.*(?:#|//|\bthen\b))(?=.* [<>=]=? )(?=.*(?::|=>) ).* \(\d+\.[\d./]+\)$"
+SIGNATURE = re.compile(f"{_TITLE}|{_ANY_RULE}", re.M)
 
 _END = re.compile(r"^Number of (?:Rules|Leaves)", re.M)
 _JRIP_RULE = re.compile(rf"(?:\((.*)\) )?=> [^=]*=(.*){_COUNTS}")

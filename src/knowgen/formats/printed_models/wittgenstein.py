@@ -15,8 +15,8 @@ from knowgen.formats.written_rule import WrittenRule
 
 SIGNATURE = re.compile(r"^ *(?:<Ruleset )?\[(?=\[(?:True\]|[^\[\]\n]+=))|<Ruleset \[(?=\])", re.M)
 
-_RULE_SET = re.compile(r"((?:\[.*?\]\s+V\s+)*\[.*?\])?\](?=>?[ \t]*$)", re.M)
-_RULE = re.compile(r"\[(.*?)\](?=\s+V\s|$)")
+_RULE_SET = re.compile(r"(?:\[(.*?)\])?\]>?[ \t]*$", re.M | re.S)
+_OR = re.compile(r"\]\s+V\s+\[")
 _NUMBER = r"-?[\d.]+(?:e[-+]?\d+)?"
 _BIN = re.compile(rf"<({_NUMBER})|>({_NUMBER})|({_NUMBER})-({_NUMBER})")
 
@@ -28,12 +28,12 @@ def read_rules(text: str, source: str, translator: Translator) -> Iterator[Writt
     if not (rule_set := _RULE_SET.match(text, start)):
         raise KnowgenError(f"{source} ends before the rule set does.")
     number = text.count("\n", 0, start) + 1
-    for rule in _RULE.finditer(text, start, rule_set.end() - 1):
-        number, start = number + text.count("\n", start, rule.start()), rule.start()
+    for rule in _OR.split(rule_set[1]) if rule_set[1] else []:
         with at_line(source, number):
-            tests = [] if rule[1] == "True" else rule[1].split("^")
+            tests = [] if rule == "True" else rule.split("^")
             condition = " and ".join(_test(test, translator) for test in tests)
         yield WrittenRule(number, condition, "1")
+        number += "\n" in rule_set[0]  # out_model prints a rule a line
     yield WrittenRule(number, "", "0", has_else=True)
 
 

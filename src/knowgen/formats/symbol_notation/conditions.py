@@ -1,4 +1,4 @@
-"""Conditions and classes as text: the paper's `01#0##:0`, and boxes such as `[0,0.5] #:0`."""
+"""Conditions as text: the paper's `01#0##:0`, and boxes such as `[0,0.5] #:0`."""
 
 from __future__ import annotations
 
@@ -123,5 +123,5 @@ def _symbols(text: str) -> str:
 
 
 def _as_typed(cell: str) -> str:
-    """Undo the two ways of making a spreadsheet keep a cell as text: `'001` and `="001"`."""
+    """The cell without the marks that make a spreadsheet keep it as text: `'001` and `="001"`."""
     return cell.strip().removeprefix('="').strip("'\"")

@@ -41,7 +41,7 @@ _ROW_NUMBERS = {"no", "no.", "nr"}  # in the first column; elsewhere they may be
 
 
 class Header(NamedTuple):
-    """Titles in lower case, and the positions of the class and of the inputs, in their order."""
+    """A table's titles in lower case, and the positions of the class and of the inputs."""
 
     titles: list[str]
     class_column: int
@@ -84,7 +84,7 @@ def exported_header(header: Row, n_features: int) -> Header | None:
 
 
 def handwritten_header(header: Row) -> Header | None:
-    """None if the row says no more than is assumed without it: inputs, and then the class."""
+    """The row as a header, unless it only says what is assumed anyway: inputs, then the class."""
     titles = [cell.casefold() for cell in header.cells]
     if not _is_header(titles, header.delimiter):
         return None
@@ -125,7 +125,7 @@ def names_class(title: str) -> bool:
 
 
 def in_input_order(columns: Header, source: str) -> Header:
-    """Left to right, as x0,x1,x2 or a truth table's x2,x1,x0. A shuffled series is put in order."""
+    """The header with a shuffled series of inputs put in order. Both x0,x1 and x1,x0 stay."""
     titles, inputs = columns.titles, columns.inputs
     if {_stem(titles[at]) for at in inputs} != {"x"}:
         return columns

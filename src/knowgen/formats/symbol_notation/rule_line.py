@@ -1,4 +1,4 @@
-"""One row of a table as a rule: its condition, its class, and whatever else it holds."""
+"""One line of a list or table as a rule: its condition, its class, and whatever else it holds."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _UNTITLED = {
 
 
 def read_rule(row: Row, columns: Header | None = None, n_features: int = 0) -> WrittenRule:
-    """`n_features` is given for a population, whose untitled rows may go on with statistics."""
+    """The row's rule. A population gives `n_features`, and its rows may go on with statistics."""
     if whole := QUOTED.fullmatch(row.text):
         row = split_row(row.number, whole[1].replace('""', '"'))
     if n_features and not columns:
@@ -80,7 +80,7 @@ def read_else(text: str, number: int, columns: Header | None, n_features: int) -
 
 
 def without_comment(line: str) -> str:
-    """Cut off a comment that follows a whole rule. In `0 1 # yes`, the # is not one."""
+    """The line without a comment that follows a whole rule. In `0 1 # yes`, the # is not one."""
     for remark in re.finditer(r"\s+(?://|#+ +[^\W\d_]{2})", line):
         head = line[: remark.start()]
         is_whole = re.search(r"[:\t;,|]|^\S\S+ +\S", INTERVAL.sub("#", head.lstrip(" ")))
@@ -90,6 +90,7 @@ def without_comment(line: str) -> str:
 
 
 def _left_as_written(row: Row, columns: Header) -> WrittenRule | None:
+    """The rule with its cells unparsed, if only the domain's attributes can tell their meaning."""
     cells = [row.cells[at] for at in columns.inputs if at < len(row.cells)]
     is_in_words = len(cells) == 1 and len(row.cells) > 1 and IN_WORDS.search(cells[0])
     if not (is_in_words or columns.has_values) or not _fits(row, columns):
@@ -100,7 +101,7 @@ def _left_as_written(row: Row, columns: Header) -> WrittenRule | None:
 
 
 def _with_statistics(row: Row, n_features: int) -> tuple[Row, Header | None]:
-    """`condition:action:prediction`, or a line of xcslib's, unless it has a cell for each input."""
+    """The row and its implied header, if it is `condition:action:prediction` or xcslib's."""
     parts = re.split(r":|->|=>|→", row.text)
     cells = [cell.strip() for cell in (parts if parts[1:] else row.cells) if cell]
     if columns := _UNTITLED.get(len(cells)):
@@ -140,6 +141,7 @@ def _titled(row: Row, columns: Header) -> tuple[list[str], str, dict[str, str]]:
 
 
 def _untitled(row: Row) -> tuple[list[str], str]:
+    """The cells of the condition, and that of the class, where no header says which they are."""
     filled = [at for at, cell in enumerate(row.cells) if cell]
     cells = row.cells[filled[0] : filled[-1] + 1] if filled else []
     if len(cells) < 2:
@@ -170,6 +172,7 @@ def _class_in(rest_of_line: str) -> str:
 
 
 def rule_or_none(text: str) -> WrittenRule | None:
+    """The text's rule, if it is one."""
     try:
         return read_rule(split_row(0, text))
     except KnowgenError:

@@ -1,4 +1,4 @@
-"""The rules of a concept or of a population, found among titles, comments and blank lines."""
+"""A file's list or table of rules, read from among its titles, comments and blank lines."""
 
 from __future__ import annotations
 
@@ -54,11 +54,12 @@ class RuleTable(NamedTuple):
     default: WrittenRule | None = None
 
     def column(self, field: str) -> list[str]:
+        """Each rule's cell for the field, which is empty if the table lacks it."""
         return [rule.others.get(self.fields.get(field, "-"), "") for rule in self.rules]
 
 
 def read_concept_table(text: str, source: str) -> RuleTable:
-    """A concept's rules. Rows of a complete action map that say where an action is wrong go."""
+    """A concept's rules, without the rows of a complete action map whose payoff is 0."""
     table = read_rule_table(text, source)
     payoff = table.fields.get("prediction", "prediction")
     paid = zip(table.rules, table.column("prediction"), strict=True)
@@ -75,13 +76,13 @@ def read_concept_table(text: str, source: str) -> RuleTable:
 def read_rule_table(
     text: str, source: str, n_features: int = 0, has_values: bool = False
 ) -> RuleTable:
-    """`n_features` is given for a population, and `has_values` if some of them are nominal."""
+    """The text's rules. A population gives `n_features`, and `has_values` if some are nominal."""
     bounds = None
     for stated in _BOUNDS.finditer(text):
         bounds = WrittenRule(text.count("\n", 0, stated.start()) + 1, stated[1], "")
     lines = map(without_comment, _BOUNDS.sub("", text.replace("\xa0", " ")).split("\n"))
     split = read_table(lines, source, partial(_find_header, n_features=n_features))
-    columns = split.header and _columns(split.header, n_features)
+    columns = split.header and _header(split.header, n_features)
     columns = columns and in_input_order(columns, source)._replace(has_values=has_values)
     rules, skipped = _read_rows(split.rows, columns, source, n_features)
     rules, default = _split_off_default(rules, source)
@@ -91,7 +92,7 @@ def read_rule_table(
     if not is_export:
         skipped = split.above + skipped
         names, skipped = _input_names(skipped, split.header, columns, rules[0])
-        titles_and_comments.check(skipped, rules, source)
+        titles_and_comments.check_skipped(skipped, rules, source)
     else:
         names = []
         for row in split.above:
@@ -109,12 +110,12 @@ def read_rule_table(
     return RuleTable(rules, fields, bounds, names, default)
 
 
-def _columns(row: Row, n_features: int) -> Header | None:
+def _header(row: Row, n_features: int) -> Header | None:
     return (exported_header(row, n_features) if n_features else None) or handwritten_header(row)
 
 
 def _find_header(rows: Sequence[Row], n_features: int) -> int | None:
-    """A learner's own header, or else the last one above the first rule."""
+    """The position of a learner's own header, or else of the last one above the first rule."""
     header, columns = None, None
     for at, row in enumerate(rows):
         if n_features and exported_header(row, n_features):
@@ -205,9 +206,8 @@ def _input_names(
         names = [cell for cell in above[0].cells if cell][:-1]
         skipped = [row for row in skipped if row is not above[0]]
     are_names = len(set(names)) == len(names) == width and not "".join(names).isdigit()
-    return names if are_names and (
-        width > 1 or names[0].casefold() not in CONDITION_TITLES
-    ) else [], skipped
+    titles_condition = are_names and width == 1 and names[0].casefold() in CONDITION_TITLES
+    return names if are_names and not titles_condition else [], skipped
 
 
 def _notice_ignored(titles: list[str], source: str) -> None:

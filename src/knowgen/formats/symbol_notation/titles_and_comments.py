@@ -20,10 +20,12 @@ from knowgen.formats.written_rule import WrittenRule
 
 logger = logging.getLogger(__name__)
 
+# A word with this share of symbols is taken for a mistyped condition.
 _MOSTLY = 0.65
 _WORD_BREAK = re.compile(r'[\s,;|:"]+')
 _RULE_LABEL = re.compile(r"(?:[^\W\d]+[ #]*)?[(\[]?\d{1,3}[.:)\]\s,;|]+|[^\W\d]+[.:)]\s*")
 _IF_THEN = re.compile(r"(else )?if .* then ", re.I)
+_RULE_IN_WORDS = re.compile(r"(else )?if .*[<>=].* then \S+", re.I)
 _MAX_LABEL_LENGTH = 40
 
 
@@ -60,8 +62,8 @@ def can_be_skipped(row: Row, may_be_title: bool, is_export: bool) -> bool:
     return bool(may_be_title or is_comment) and not _resembles_rule(row.text)
 
 
-def check(skipped: list[Row], rules: list[WrittenRule], source: str) -> None:
-    """Now that the rules are known, look again at the rows that were skipped."""
+def check_skipped(skipped: list[Row], rules: list[WrittenRule], source: str) -> None:
+    """Raise if a skipped row is nearly one of the rules, and give notice if it comments one out."""
     labels = {rule.label for rule in rules}
     commented_out = []
     for row in skipped:
@@ -71,6 +73,8 @@ def check(skipped: list[Row], rules: list[WrittenRule], source: str) -> None:
             or _could_be_rule(row, rules[0], labels)
         ):
             problem = f"is nearly a rule{_parse_problem(row)}. Mend it"
+        if _RULE_IN_WORDS.fullmatch(row.text):
+            problem = "is a rule in words, above rules in symbols. Write it like those"
         if problem:
             advice = "or start the line with // if it is a comment."
             raise line_error(source, row.number, f"{excerpt(row.text)} {problem}, {advice}")
@@ -80,6 +84,7 @@ def check(skipped: list[Row], rules: list[WrittenRule], source: str) -> None:
 
 
 def notice_commented_out(lines: list[tuple[int, str]], source: str) -> None:
+    """Give one notice for the comments and titles that hold a whole rule."""
     for number, line in lines[:1]:
         more = f", as are {len(lines) - 1} more like it" if lines[1:] else ""
         logger.warning(
