@@ -165,7 +165,8 @@ def _read_rows(pla: Pla, lines: list[tuple[int, str]]) -> None:
     has_zeros = any(re.fullmatch(r"0\d+", part) for parts in split.values() for part in parts)
     pending, first_line = "", 0
     for number, parts in split.items():
-        may_be_whole = pending.isdigit() and len(pending) != pla.n_inputs
+        are_numbers = pending.isdigit() and "".join(parts).isdigit()
+        may_be_whole = are_numbers and len(pending) != pla.n_inputs
         if is_narrow and may_be_whole and not has_zeros and len(parts) == len(split[first_line]):
             problem = (
                 f"the row has {len(pending)} symbols of {width}. If a spreadsheet has dropped its "

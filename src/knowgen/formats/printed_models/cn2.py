@@ -12,7 +12,8 @@ from knowgen.formats.printed_models.conditions import Translator
 from knowgen.formats.written_rule import WrittenRule
 
 _COUNTS = r"[\[<] *[\d.]+[ ,][\d .,]+[\]>]"
-_DEFAULT = rf"\(DEFAULT\) .*=|(?:{_COUNTS} *)?IF TRUE THEN [^=\n]*\S=\S"
+_LAST = r"(?![\s\S]*^ *(?i:if|else)\b)"
+_DEFAULT = rf"\(DEFAULT\) .*=|(?:{_COUNTS} *)?IF TRUE THEN [^=\n]*\S=\S{_LAST}"
 _COUNTED_RULE = rf"(?:IF .* )?THEN [^=\n]*=[^#/\n]*{_COUNTS}"
 SIGNATURE = re.compile(rf"^[ \t]*(?:{_DEFAULT}|{_COUNTED_RULE})", re.M)
 
@@ -53,7 +54,7 @@ def _joined_lines(text: str) -> list[tuple[int, str]]:
         line = raw.replace("\t", " ").strip()
         if joined and line.startswith(("AND ", "THEN ")):
             joined[-1] = joined[-1][0], f"{joined[-1][1]} {line}"
-        elif _START.match(line) or "THEN " in line:
+        elif _START.match(line) or ("THEN " in line and not line.startswith(("#", "//"))):
             joined.append((number, line))
     return joined
 

@@ -147,7 +147,8 @@ def _read_rows(
             rule = read_rule(row, columns, n_features)
         except KnowgenError as problem:
             rest = _ELSE.fullmatch(row.text)
-            if rest and (certain or doubtful or len(row.cells) == 2):  # and not a title
+            is_title = not (certain or doubtful or re.fullmatch(r"else \S+", row.text))
+            if rest and not is_title:
                 with at_line(source, row.number):
                     after_else.append(read_else(rest[1], row.number, columns, n_features))
                 continue
