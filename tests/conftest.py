@@ -59,12 +59,12 @@ def cli(home, capsys, monkeypatch):
 
     from knowgen.cli import main, terminal
     from knowgen.records import source
-    from knowgen.sweep import perform
+    from knowgen.sweep import run_job
 
     monkeypatch.setattr(sys, "path", sys.path.copy())
 
     def run(line, status=0):
-        perform.open_store.cache_clear()
+        run_job.open_store.cache_clear()
         source.forget()
         terminal._told.clear()
         try:

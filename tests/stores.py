@@ -8,6 +8,12 @@ from urllib.parse import quote
 from mlflow import MlflowClient
 
 QUICK = "learner.n_trials=300 n_checkpoints=5 n_test=50"
+#: Whole numbers, words that pandas takes for flags, and gaps in a bit and in a real column.
+AWKWARD_ROWS = "age,member,fever,dose,class\n" + "".join(
+    f"{20 + i % 7},{['true', 'false'][i % 2]},{['0', '1', ''][i % 3]},"
+    f"{['?', '0.5', '1.5', '2.5', '3.5'][i % 5]},{['yes', 'no'][i % 2]}\n"
+    for i in range(60)
+)
 
 
 def client(place="."):

@@ -96,7 +96,7 @@ def test_a_learner_without_a_result_is_shown_as_such(cli, suite, monkeypatch):
         ("", "", "--add-learner absent.Learner", "Cannot import absent.Learner"),
         ("", "", "learner=knn", "Choose from: logistic_regression, tree"),
         ("", "", "label_noise=0,0.1", "label_noise has several values"),
-        ("  version: 3\n", "", "", "needs `version`"),
+        ("  version: 3\n", "", "", "benchmark.version: Field required"),
         ("learners:", "learner:", "", "Did you mean learners?"),
         ("first one", "mux", "", "mux is listed twice"),
         ("domain.bits=2", "seed=5", "", "sets seed"),

@@ -159,17 +159,26 @@ def test_shell_completion(cli, monkeypatch, typed, offered):
     assert cli("-sc install=bash").out.rstrip().endswith("hydra_bash_completion knowgen")
 
 
-SEARCH = f"run -m hydra/sweeper=optuna {QUICK} hydra.sweeper.direction=maximize"
+SEARCH = f"run -m hydra/sweeper=optuna {QUICK} log_figures=false"
 
 
-def test_optuna_searches_logs_every_trial_and_prints_the_best(cli):
+@pytest.mark.parametrize(
+    ("objective", "direction", "pick"),
+    [
+        ("pct_optimal", "", max),
+        ("n_rules", "", min),
+        ("pct_optimal", "hydra.sweeper.direction=minimize", min),
+    ],
+)
+def test_optuna_logs_every_trial_and_seeks_the_good_direction(cli, objective, direction, pick):
     space = "'learner.beta=interval(0.05,0.5)' sampler=srs,ris hydra.sweeper.sampler.seed=0"
-    ended = cli(f"{SEARCH} objective=pct_optimal {space} hydra.sweeper.n_trials=4")
+    ended = cli(f"{SEARCH} objective={objective} {direction} {space} hydra.sweeper.n_trials=4")
     runs = stores.runs()
     assert len({run.data.params["learner.beta"] for run in runs}) == 4
-    best = max(runs, key=lambda run: run.data.metrics["pct_optimal"]).data
-    value, settings = re.search(r"Best: pct_optimal = (\S+) with (.*)", ended.out).groups()
-    assert float(value) == best.metrics["pct_optimal"]
+    assert len({run.data.metrics[objective] for run in runs}) > 1
+    best = pick(runs, key=lambda run: run.data.metrics[objective]).data
+    value, settings = re.search(rf"Best: {objective} = (\S+) with (.*)", ended.out).groups()
+    assert float(value) == best.metrics[objective]
     assert set(settings.split()) == {f"{k}={best.params[k]}" for k in ("learner.beta", "sampler")}
     assert "fresh seeds" in ended.err
 
@@ -179,6 +188,7 @@ def test_optuna_searches_logs_every_trial_and_prints_the_best(cli):
     [
         ("learner.beta=0.1,0.2", "Add objective="),
         ("objective=pct_optimal seed=0,1", "luckiest seed"),
+        ("objective=llil learner.beta=0.1,0.2", "Add hydra.sweeper.direction="),
         ("objective=pct_optimum learner.beta=0.1,0.2", "Did you mean pct_optimal?"),
     ],
 )

@@ -52,6 +52,8 @@ def test_the_headline_command_logs_three_whole_runs_and_their_table(cli):
         ("+colour=red", ["no setting colour"]),
         ("domain.bits=7", ["7", "11", "20"]),
         ("n_train=0", ["n_train"]),
+        ("'learner.n_trials=${n_train}'", ["Add n_train=1000"]),
+        ("resume=maybe", ["true or false"]),
         ("n_train=1e12", ["n_train", "TB"]),
         ("-m n_train=10,0", ["n_train"]),
         ("-m learner=xcs,tree learner.population_size=9", ["learner=tree has no setting"]),
@@ -185,10 +187,9 @@ def test_an_overlay_may_sweep_and_then_seed_is_refused(cli):
         "defaults: [{override /learner: tree}]\n"
         "hydra: {mode: MULTIRUN, sweeper: {params: {data_seed: '4,5'}}}\n"
     )
+    assert "seed has no effect" in cli("run -cd mine experiment=pair seed=7", 1).err
     Path("mine/experiment/mux20.yaml").touch()
-    refusal = cli("run -cd mine experiment=pair seed=7", 1).err
-    assert "seed has no effect" in refusal
-    assert "mux20.yaml is not used" in refusal
+    assert "mux20.yaml has the name of a built-in" in cli("run -cd mine experiment=mux20", 1).err
     cli("run -cd mine experiment=pair")
     assert [run.data.params["data_seed"] for run in stores.runs()] == ["4", "5"]
 

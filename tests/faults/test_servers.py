@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -68,7 +69,8 @@ def test_a_result_outlives_its_server_and_resume_delivers_it(processes, server, 
 
 
 def test_a_stored_model_is_served_where_knowgen_is_not_installed(processes, tmp_path):
-    processes.run("run learner=xcs log_model=true")
+    (tmp_path / "rows.csv").write_text(stores.AWKWARD_ROWS)
+    processes.run("run domain=data domain.path=rows.csv learner=tree log_model=true")
     model, port = f"runs:/{stores.runs(tmp_path)[0].info.run_id}/model", free_port()
     # With this on the path, Python forgets the folder from which knowgen is installed.
     (tmp_path / "sitecustomize.py").write_text(
@@ -83,9 +85,12 @@ def test_a_stored_model_is_served_where_knowgen_is_not_installed(processes, tmp_
         stderr=subprocess.DEVNULL,
     )
     wait_for(lambda: answers(f"http://127.0.0.1:{port}/ping"))
-    rows = {"inputs": [[0, 1, 0, 1, 0, 0], [1, 1, 1, 1, 1, 0]]}
-    answer = requests.post(f"http://127.0.0.1:{port}/invocations", json=rows)
-    assert answer.json() == {"predictions": ["1", "0"]}
+    post = partial(requests.post, f"http://127.0.0.1:{port}/invocations")
+    answer = post(stores.AWKWARD_ROWS, headers={"Content-Type": "text/csv"})
+    assert answer.json() == {"predictions": [r["class"] for r in stores.rows(stores.AWKWARD_ROWS)]}
+    record = {"age": 21, "member": "false", "fever": None, "dose": 0.5}
+    for rows in ({"dataframe_records": [record]}, {"inputs": [list(record.values())]}):
+        assert post(json=rows).json() == {"predictions": ["no"]}
 
 
 def test_a_postgresql_store_takes_runs_and_a_wrong_name_is_refused(processes, postgres):

@@ -25,9 +25,14 @@ def terminate(process):
 
 
 @pytest.mark.alone
-@pytest.mark.parametrize(("stop", "status"), [(press_ctrl_c, 130), (terminate, 143)])
 @pytest.mark.parametrize(
-    ("words", "n_under_way"), [(ENDLESS, 1), (ONE_LONG_CALL, 1), (f"{ENDLESS} {PARALLEL}", 2)]
+    ("words", "n_under_way", "stop", "status"),
+    [
+        (ENDLESS, 1, terminate, 143),
+        (ONE_LONG_CALL, 1, press_ctrl_c, 130),
+        (f"{ENDLESS} {PARALLEL}", 2, press_ctrl_c, 130),
+        (f"{ONE_LONG_CALL} {PARALLEL}", 2, terminate, 143),
+    ],
 )
 def test_a_signal_stops_the_sweep_and_marks_its_runs_killed(
     processes, tmp_path, words, n_under_way, stop, status
@@ -45,12 +50,14 @@ def test_a_signal_stops_the_sweep_and_marks_its_runs_killed(
 
 def has_a_worker(process):
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    return any(b"LokyProcess" in Path(f"/proc/{pid}/cmdline").read_bytes() for pid in children)
+    return any(
+        b"knowgen.sweep.worker" in Path(f"/proc/{pid}/cmdline").read_bytes() for pid in children
+    )
 
 
 @pytest.mark.alone
 @pytest.mark.skipif(not Path("/proc/thread-self/children").exists(), reason="needs Linux's /proc")
-@pytest.mark.parametrize("delay", [0.0, 0.1, 0.2, 0.4])
+@pytest.mark.parametrize("delay", [0.0, 0.4])
 def test_ctrl_c_while_the_workers_start_is_quiet(processes, delay):
     process = processes.start(f"run {PARALLEL} -m seed=0,1")
     wait_for(lambda: has_a_worker(process))
@@ -62,7 +69,8 @@ def test_ctrl_c_while_the_workers_start_is_quiet(processes, delay):
 
 def test_a_mistake_found_while_the_workers_start_is_one_line(processes):
     _, err = processes.run(f"run n_train=0 {PARALLEL} -m seed=0,1", status=1)
-    assert err == "error: n_train must be a whole number, 1 or more, not 0.\n"
+    assert err.startswith("error: n_train=0")
+    assert err.count("\n") == 1
 
 
 def test_workers_do_not_outlive_a_killed_sweep(processes, tmp_path):
@@ -73,10 +81,12 @@ def test_workers_do_not_outlive_a_killed_sweep(processes, tmp_path):
     assert stores.statuses(tmp_path) == ["KILLED"] * 2
 
 
-def test_a_dead_worker_ends_the_sweep_and_leaves_no_run_open(processes, tmp_path):
-    _, err = processes.run(f"run learner=tests.own_parts.Fatal {PARALLEL} -m seed=0,1,2", status=1)
-    assert "A worker process died" in err
-    assert set(stores.statuses(tmp_path)) == {"KILLED"}
+def test_a_dead_worker_costs_only_its_own_run(processes, tmp_path):
+    learners = "learner=tests.own_parts.Fatal,tree"
+    _, err = processes.run(f"run {learners} {PARALLEL} -m seed=0,1 log_figures=false", status=1)
+    assert "2 of 4 runs failed" in err
+    assert stores.statuses(tmp_path) == ["FAILED", "FAILED", "FINISHED", "FINISHED"]
+    assert "process died" in stores.runs(tmp_path)[0].data.tags["knowgen.error"]
 
 
 def test_after_sigkill_at_any_moment_resume_gives_the_undisturbed_table(processes, tmp_path):

@@ -27,8 +27,8 @@ def test_a_stored_model_takes_attributes_and_answers_in_class_names(cli, load):
     ended = cli("run domain=rules domain.path=fruit.txt learner=gradient_boosting log_model=true")
     assert "input example" not in ended.err
     model = load()
-    inputs = [(each.name, each.type.name) for each in model.metadata.signature.inputs]
-    assert inputs == [("colour", "string"), ("seeds", "long"), ("size", "double")]
+    attributes = {"colour": ["red", "green"], "seeds": ["1", "2", "3"], "size": "real"}
+    assert model.metadata.metadata["attributes"] == attributes
     rows = pd.DataFrame({"size": [1.0, 9.0, 1.0], "colour": ["red", "red", "green"], "seeds": 2})
     assert model.predict(rows).tolist() == ["ripe", "raw", "raw"]
     needs = (stores.artifacts(stores.runs()[0])["model"] / "requirements.txt").read_text()
@@ -36,9 +36,21 @@ def test_a_stored_model_takes_attributes_and_answers_in_class_names(cli, load):
     assert "knowgen" not in needs  # the index may have a stranger's package of that name
 
 
-def test_a_model_of_bits_takes_an_array(cli, load):
-    cli("run learner=tree log_model=true")
-    assert load().predict(np.array([[0, 1, 0, 1, 0, 0], [1, 1, 1, 1, 1, 0]])).tolist() == ["1", "0"]
+def test_a_model_takes_its_own_training_file_as_pandas_reads_it(cli, load):
+    Path("rows.csv").write_text(stores.AWKWARD_ROWS)
+    cli("run domain=data domain.path=rows.csv learner=tree log_model=true log_figures=false")
+    rows = pd.read_csv("rows.csv")
+    assert load().predict(rows).tolist() == rows["class"].tolist()
+
+
+def test_a_model_of_bits_takes_an_array_with_gaps_and_pins_what_its_library_imports(cli, load):
+    cli("run learner=rule_list log_model=true log_figures=false")
+    assert len(load().predict(np.array([[0, 1, 0, 1, 0, 0]]))) == 1
+    needs = (stores.artifacts(stores.runs()[0])["model"] / "requirements.txt").read_text()
+    assert {"imodels", "six"} <= {line.partition("==")[0] for line in needs.split()}
+    cli("run learner=xcs log_model=true log_figures=false")
+    rows = np.array([[0, 1, 0, 1, np.nan, 0], [1, 1, np.nan, 1, 1, 0]])
+    assert load().predict(rows).tolist() == ["1", "0"]
 
 
 def test_the_users_code_goes_with_the_model(cli, load):

@@ -9,10 +9,12 @@ import pytest
 from mlflow.entities import Metric
 
 import knowgen
+from knowgen.cli.config import overrides, planning
+from knowgen.cli.config.composing import Composer
 from knowgen.tracking import sqlite_store
 from knowgen.tracking import store as store_module
 from knowgen.tracking.location import Location, redact
-from knowgen.tracking.recording import Entry, Point, Recording
+from knowgen.tracking.run_writer import Point, RunContent, RunWriter
 from knowgen.tracking.store import Store
 from tests import stores
 
@@ -120,11 +122,11 @@ def test_points_read_back_in_order_and_as_plain_numbers(home, has_later_schema):
         with closing(sqlite3.connect("mlflow.db")) as connection:
             connection.execute("ALTER TABLE metrics ADD COLUMN unit TEXT")
     store = Store(Location.of(home), create=True)
-    recording = Recording(store, "e", store.open_experiment("e"), "name")
+    writer = RunWriter(store, "e", store.open_experiment("e"), "name")
     points = [Point("m", np.int64(step), np.float32(step)) for step in (3, 1, 2)]
-    recording.start(Entry(points=[*points, Point("m", 4, float("inf"))]))
-    recording.add(Entry(points=points))
-    run = recording.end("FINISHED")
+    writer.start(RunContent(points=[*points, Point("m", 4, float("inf"))]))
+    writer.add(RunContent(points=points))
+    run = writer.end("FINISHED")
     assert run.metrics == stores.runs()[0].data.metrics == {"m": 3}
     assert store.read_curve(run, "m") == [(1, 1), (2, 2), (3, 3)]
     assert len(stores.client().get_metric_history(run.run_id, "m")) == 3
@@ -134,7 +136,7 @@ def test_a_curve_is_stored_as_mlflow_itself_stores_it(home):
     store = Store(Location.of(home), create=True)
     experiment = store.open_experiment("e")
     points = [Point(key, step, step % 3 / 7) for key in "ab" for step in range(50)]
-    ours = Recording(store, "e", experiment, "ours").start(Entry(points=points))
+    ours = RunWriter(store, "e", experiment, "ours").start(RunContent(points=points))
     theirs = store.client.create_run(experiment).info.run_id
     store.client.log_batch(theirs, [Metric(key, value, 0, step) for key, step, value in points])
     with closing(sqlite3.connect("mlflow.db")) as connection:
@@ -145,21 +147,29 @@ def test_a_curve_is_stored_as_mlflow_itself_stores_it(home):
             assert first == second != []
 
 
-def test_a_server_that_is_not_there_is_reported_without_its_password(cli):
+@pytest.mark.parametrize("password", ["s3cret", "open s3cret", "12 s3cret", "a@b/c? s3cret"])
+def test_a_server_that_is_not_there_is_reported_without_its_password(cli, password):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"
-        ended = cli(f"run tracking.uri=http://ada:s3cret@{address}", status=1)
-    assert f"http://{address} does not answer" in ended.err
-    assert (
-        "s3cret" not in ended.err + cli(f"run tracking.uri=http://ada:s3cret@{address} -c job").out
-    )
+        uri = f"http://ada:{password}@{address}"
+        [job] = planning.plan([Composer().one(overrides.parse([f"tracking.uri={uri}"]))])
+        assert "s3cret" not in repr([job.config, job.params, job.tags, str(job.location)])
+        if "/" not in password:  # which a URI must escape
+            assert f"at http://{address} does not" in cli(f"run 'tracking.uri={uri}'", 1).err
+    said = [cli(f"run 'tracking.uri={uri}' {flags}") for flags in ("-c all", "-c job --resolve")]
+    said.append(cli(f"run 'tracking.uri=ada:{password}@{address}'", status=1))
+    if " " in password:  # unquoted, so that the shell splits it
+        said.append(cli(f"run tracking.uri={uri}", status=1))
+    assert "s3cret" not in repr(said)
 
 
 @pytest.mark.parametrize(
     ("text", "public"),
     [
         ("at http://ada:p@ss/w@host:5000/x now", "at http://host:5000/x now"),
+        ("at http://ada:open sesame@host failed", "at http://host failed"),
+        ("http://host:5000/x, said ada@home", None),
         ("postgresql://host/db?password=s3cret", "postgresql://host/db"),
         ("http://127.0.0.1:5000/#/experiments/1/runs?view=a", None),
         ("sqlite:////home/a@b/mlflow.db", None),

@@ -1,15 +1,14 @@
 """The command line. No other package imports Hydra."""
 
-import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from knowgen.cli import arguments, terminal
+from knowgen.cli import arguments, signals, terminal
 from knowgen.errors import KnowgenError
-from knowgen.sweep import garbage, interrupts, notices
+from knowgen.sweep import notices
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,11 +18,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     options = arguments.parse(sys.argv[1:] if argv is None else argv)
-    garbage.defer()
     # Users' own classes are found in the launch folder, as `python -m` would find them.
     for folder in filter(None, [os.curdir, getattr(options, "config_dir", None)]):
         sys.path.append(os.path.realpath(folder))
-    with interrupts.watching(), notices.sent_to(terminal.notify):
+    with signals.stopping_on_signal(), notices.sent_to(terminal.notify):
         try:
             status: int = import_module(f"knowgen.cli.commands.{options.command}").main(options)
             sys.stdout.flush()
@@ -37,6 +35,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             terminal.error(f"{place}{error.strerror or error}.")
-        finally:
-            gc.freeze()  # spares the last search, at exit
     return 1

@@ -6,51 +6,49 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from knowgen import metrics
 from knowgen.cli import terminal
 from knowgen.cli.config import catalogue
 from knowgen.errors import KnowgenError
 from knowgen.records.stored_run import StoredRun
-from knowgen.sweep import interrupts
+from knowgen.sweep import shutdown
 from knowgen.sweep.job import Executor, Job, Outcome
-from knowgen.sweep.perform import in_turn, open_store
 from knowgen.sweep.resume import finished_before
+from knowgen.sweep.run_job import open_store, run_in_sequence
 from knowgen.tracking.location import Location, notice_experiment_variables
 from knowgen.tracking.store import Store
+from knowgen.tracking.view import MAIN_METRICS
 
 _STOPPED = b"Stopped. Finished runs are stored, and resume=true runs the rest.\n"
 _WIDEST_PADDING = 64
-_HEADLINES = {
-    "pct_recovered": "%[R] {:5.1f}",
-    "pct_optimal": "%[O] {:5.1f}",
-    "pct_optimal_strict": "strict {:5.1f}",
-    "pct_best_action": "%[B] {:5.1f}",
-    "test_accuracy": "accuracy {:.3f}",
-}
 
 
 @dataclass
-class Tally:
+class SweepResult:
+    """The runs that have finished, now or before, and the errors of the others."""
+
     store: Store
     finished: list[StoredRun]
     errors: list[str] = field(default_factory=list)
 
 
-def sweep(jobs: Sequence[Job], execute: Executor = in_turn) -> Tally:
+def sweep(jobs: Sequence[Job], execute: Executor = run_in_sequence) -> SweepResult:
+    """Run the jobs that are not resumed, and print a line for each."""
     location, experiment = jobs[0].location, jobs[0].experiment
     if any((job.location, job.experiment) != (location, experiment) for job in jobs):
         raise KnowgenError("A sweep logs to one store and one experiment: tracking.* cannot vary.")
     notice_experiment_variables(experiment)
     store, _ = open_store(location, experiment)
     done = finished_before(jobs, store)
-    tally = Tally(store, list(done.values()))
+    swept = SweepResult(store, list(done.values()))
     if done:
         terminal.say(f"Resuming: {len(done)} of {len(jobs)} runs have finished already.")
     if pending := [job for job in jobs if job.number not in done]:
-        with interrupts.on_stop(lambda: os.write(2, _STOPPED)):
-            _run(pending, execute, tally, is_single=len(jobs) == 1)
-    if tally.errors and len(jobs) > 1:
-        terminal.error(f"{len(tally.errors)} of {len(jobs)} runs failed. The UI has their errors.")
-    return tally
+        with shutdown.on_stop(lambda: os.write(2, _STOPPED)):
+            _run(pending, execute, swept, is_single=len(jobs) == 1)
+    if swept.errors and len(jobs) > 1:
+        terminal.error(f"{len(swept.errors)} of {len(jobs)} runs failed. The UI has their errors.")
+    return swept
 
 
 def ui_hint(location: Location) -> str:
@@ -66,9 +64,7 @@ def ui_hint(location: Location) -> str:
     return f"Browse the runs with: {shlex.join(['knowgen', 'ui', *store])}"
 
 
-def _run(jobs: Sequence[Job], execute: Executor, tally: Tally, *, is_single: bool) -> None:
-    for job in jobs:
-        _ = job.domain.optimal  # once, here, rather than in every worker
+def _run(jobs: Sequence[Job], execute: Executor, swept: SweepResult, *, is_single: bool) -> None:
     titles = {job.number: job.title for job in jobs}
     width = min(max(map(len, titles.values())), _WIDEST_PADDING)
     losses = []
@@ -77,14 +73,14 @@ def _run(jobs: Sequence[Job], execute: Executor, tally: Tally, *, is_single: boo
             show(outcome.number, 1.0)
             title = titles[outcome.number]
             if outcome.run is not None:
-                tally.finished.append(outcome.run)
+                swept.finished.append(outcome.run)
                 terminal.say(_line(outcome.run, title.ljust(width)), is_result=True)
                 if is_single and outcome.faults:
                     terminal.say(_faults(outcome), is_result=True)
             elif outcome.is_store_lost:
                 losses.append(str(outcome.error))
             else:
-                tally.errors.append(str(outcome.error))
+                swept.errors.append(str(outcome.error))
                 terminal.error(f"{title} FAILED: {outcome.error}")
     if losses:
         causes = "\n".join(dict.fromkeys(losses))
@@ -92,9 +88,11 @@ def _run(jobs: Sequence[Job], execute: Executor, tally: Tally, *, is_single: boo
 
 
 def _line(run: StoredRun, title: str) -> str:
-    scores = [form.format(run.metrics[k]) for k, form in _HEADLINES.items() if k in run.metrics]
-    if run.metrics.get("recovered_exact") == 0:
-        scores.append("(%[R] is an estimate)")
+    scores = []
+    for name in (name for name in MAIN_METRICS if name in run.metrics):
+        is_estimate = run.metrics.get(metrics.METRICS[name].exact_if or "") == 0
+        value = metrics.ESTIMATE * is_estimate + metrics.show(name, run.metrics[name])
+        scores.append(f"{metrics.label(name)} {value:>5}")
     return "  ".join([run.run_id[:8], title, *scores])
 
 

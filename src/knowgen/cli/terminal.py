@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from knowgen.errors import shortened
-from knowgen.sweep import interrupts
+from knowgen.sweep import shutdown
 from knowgen.tracking.location import redact
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def progress_bar(n_runs: int) -> Iterator[Callable[[int, float], None]]:
 
     _bar_console = bar.console
     try:
-        with bar, interrupts.on_stop(bar.stop):
+        with bar, shutdown.on_stop(bar.stop):
             yield show
     finally:
         _bar_console = None

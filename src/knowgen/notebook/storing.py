@@ -11,9 +11,9 @@ from knowgen.errors import KnowgenError
 from knowgen.notebook.configs import DESCRIBED, config_of
 from knowgen.records import source
 from knowgen.run import Result
-from knowgen.sweep import entries, perform
+from knowgen.sweep import run_job, stored_content
 from knowgen.tracking.location import uri_or_environment
-from knowgen.tracking.recording import Entry
+from knowgen.tracking.run_writer import RunContent
 
 #: A domain that was made in a notebook cannot be made again, so its run says what it was like.
 ATTRIBUTES = "attributes.json"
@@ -40,13 +40,13 @@ def track(
     config = replace(config, values=config.values | {"tracking": tracking, "log_model": log_model})
     # A notebook outlives edits to the user's files, and stores that are deleted and made anew.
     source.forget()
-    perform.open_store.cache_clear()
+    run_job.open_store.cache_clear()
     with tempfile.TemporaryDirectory() as scratch:
         if config.values["domain"].get("path") == DESCRIBED:
-            config.stand_ins["domain.path"] = file = Path(scratch, DESCRIBED)
+            config.file_copies["domain.path"] = file = Path(scratch, DESCRIBED)
             file.write_text(domain.describe(), encoding="utf-8")
         job = planning.plan_with(config, domain, result.sampler, result.learner)
-        entry = entries.opening(job) | entries.closing(job, result)
+        content = stored_content.before_training(job) | stored_content.after_training(job, result)
     attributes = json.dumps(asdict(domain.schema) | {"class_names": domain.class_names})
-    entry |= Entry(files={ATTRIBUTES: attributes.encode()})
-    return perform.store_whole(job.location, job.experiment, job.name, entry).run_id
+    content |= RunContent(files={ATTRIBUTES: attributes.encode()})
+    return run_job.store_whole(job.location, job.experiment, job.name, content).run_id

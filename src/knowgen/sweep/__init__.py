@@ -1,1 +1,1 @@
-"""The jobs of a sweep: run here or in a pool of processes, resumed, and stopped on a signal."""
+"""The jobs of a sweep: run here or in a pool of processes, stored, and resumed."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from knowgen.records.stored_run import CONFIG_TAG, MEANT_FOR_TAG, SOURCE_TAG, StoredRun
 from knowgen.sweep.job import Job
-from knowgen.sweep.perform import store_whole
+from knowgen.sweep.run_job import store_whole
 from knowgen.tracking.location import DATABASE_NAME
-from knowgen.tracking.recording import Entry
+from knowgen.tracking.run_writer import RunContent
 from knowgen.tracking.store import Store
 
 
@@ -38,7 +38,7 @@ def finished_before(jobs: Sequence[Job], store: Store) -> dict[int, StoredRun]:
                 and (run.experiment, run.status) == (experiment, "FINISHED")
             ):
                 done[_key(run)] = store_whole(
-                    location, experiment, run.name, Entry.read(local, run)
+                    location, experiment, run.name, RunContent.read(local, run)
                 )
     return {job.number: done[key] for key, job in wanted.items() if key in done}
 

@@ -16,7 +16,8 @@ DATABASE_NAME = "mlflow.db"
 DEFAULT_UI_PORT = 5000
 _PROBE_SECONDS = 3
 _SQLITE = "sqlite:///"
-_USER_AND_PASSWORD = re.compile(r"(?<=://)(?!/)\S*@")
+# After "user:", anything but a port is a password, which may hold a space or an @.
+_USER_AND_PASSWORD = re.compile(r"(?<=://)(?!/)(?:[^\s/:]*:(?!\d+(?:/|\W?$|\W\s)).*|\S*)@")
 _QUERY = re.compile(r"(://[^/\s?#]+[^\s?#]*)\?[^\s#'\"]+")
 
 
@@ -31,6 +32,19 @@ class RunDeletedError(StoreError):
 def redact(text: str) -> str:
     """The text with the credentials and the query taken out of every URI in it."""
     return _QUERY.sub(r"\1", _USER_AND_PASSWORD.sub("", text))
+
+
+def public_uri(uri: str) -> str:
+    """One URI, even a malformed one, without its user, its password and its query.
+
+    >>> public_uri("postgresql://ada:open sesame@host/runs?sslkey=a@b"), public_uri("ada:pw@host")
+    ('postgresql://host/runs', 'host')
+    """
+    if uri.startswith(_SQLITE):
+        return uri
+    scheme = "".join(re.findall(r"^[\w+.-]+://", uri))
+    rest = re.split(r"\?\w+=", uri.removeprefix(scheme))[0]
+    return scheme + rest.rpartition("@")[2].partition("?")[0]
 
 
 def uri_or_environment(uri: str | None) -> str | None:
@@ -56,7 +70,7 @@ def runs_page(address: str, experiment_id: str, run_id: str = "") -> str:
 
 def sqlite_uri(database: Path) -> str:
     # Unquoted, a ? or % in the path would silently name another file.
-    return _SQLITE + quote(database.as_posix(), safe="/:")
+    return _SQLITE + quote(str(database))
 
 
 @dataclass(frozen=True)
@@ -76,11 +90,12 @@ class Location:
             path = Path(unquote(uri.removeprefix(_SQLITE).partition("?")[0]))
             return cls(home, sqlite_uri(path.resolve()))
         if uri.startswith("file:") or ("://" not in uri and uri != "databricks"):
-            raise StoreError(
-                f"tracking.uri={redact(uri)} is neither a server (http://HOST:PORT) nor a "
-                "database (sqlite:///FILE). For a folder, use tracking.dir=FOLDER."
+            raise StoreError(  # It is not quoted, since a password could be anywhere in it.
+                "tracking.uri, or MLFLOW_TRACKING_URI, is neither a server (http://HOST:PORT) nor "
+                "a database (sqlite:///FILE). For a folder, use tracking.dir=FOLDER."
             )
-        return cls(home, uri.rstrip("/"))
+        # With its spaces escaped, the URI is one word wherever a library's message quotes it.
+        return cls(home, re.sub(r"\s", lambda space: quote(space[0]), uri.strip().rstrip("/")))
 
     @property
     def database(self) -> Path | None:
@@ -131,4 +146,4 @@ class Location:
         return str(self) if self.is_server else f"http://127.0.0.1:{port or self.ui_port}"
 
     def __str__(self) -> str:
-        return str(self.database) if self.database else redact(self.uri)
+        return str(self.database) if self.database else public_uri(self.uri)

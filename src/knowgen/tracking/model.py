@@ -4,7 +4,6 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
@@ -25,7 +24,8 @@ from knowgen.tracking.store import Store
 
 FOLDER = "model"
 _LOADER = "knowgen_model"
-_WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d{0,17}")
+#: What a library imports without declaring it.
+_UNDECLARED = {"imodels": "six"}
 
 
 def model_files(predictor: Predictor, learner: object) -> dict[str, bytes]:
@@ -43,7 +43,10 @@ def model_files(predictor: Predictor, learner: object) -> dict[str, bytes]:
             loader_module=_LOADER,
             data_path=str(data),
             code_paths=[str(path) for path in code.iterdir()],
-            signature=_signature(predictor),
+            # Input types would make MLflow refuse whole numbers for a real attribute, and floats
+            # for a bit, which is how pandas reads a column with a gap. The predictor checks them.
+            signature=ModelSignature(outputs=Schema([ColSpec("string")])),
+            metadata={"attributes": {a.name: list(a.values) or "real" for a in predictor.schema}},
             input_example=pd.DataFrame([{a.name: _some_value(a) for a in predictor.schema}]),
             pip_requirements=_requirements(source.libraries(learner)),
         )
@@ -54,7 +57,7 @@ def model_files(predictor: Predictor, learner: object) -> dict[str, bytes]:
 def stored_predictor(store: Store, run: StoredRun) -> Predictor | None:
     if store.read_artifact(run, f"{FOLDER}/MLmodel") is None:
         return None
-    with tempfile.TemporaryDirectory() as scratch, store.explained():
+    with tempfile.TemporaryDirectory() as scratch, store.translating_errors():
         folder = store.client.download_artifacts(run.run_id, FOLDER, scratch)
         predictor: Predictor = mlflow.pyfunc.load_model(folder).get_raw_model()
     return predictor
@@ -68,28 +71,16 @@ def _copy_modules(modules: dict[str, Path], folder: Path) -> None:
         shutil.copyfile(file, copy)
 
 
-def _signature(predictor: Predictor) -> ModelSignature:
-    """Without names, MLflow takes arrays as well as DataFrames, by position."""
-    schema = predictor.schema
-    inputs = (ColSpec(_type_of(each), each.name if schema.named else None) for each in schema)
-    return ModelSignature(Schema([*inputs]), Schema([ColSpec("string")]))
-
-
-def _type_of(attribute: Attribute) -> str:
-    if attribute.is_real:
-        return "double"
-    return "long" if all(map(_WHOLE_NUMBER.fullmatch, attribute.values)) else "string"
-
-
 def _some_value(attribute: Attribute) -> float | str:
     if attribute.is_real:
         return float(np.clip(0.0, *attribute.bounds))
-    return int(attribute.values[0]) if _type_of(attribute) == "long" else attribute.values[0]
+    return attribute.values[0]
 
 
-def _requirements(modules: Iterable[str]) -> list[str]:
+def _requirements(modules: set[str]) -> list[str]:
     """The installed versions of what knowgen needs, and of the learner's libraries."""
     ours = (line for line in metadata.requires("knowgen") or () if "extra ==" not in line)
     names = {re.split(r"[^\w.-]", line)[0] for line in ours}
+    names.update(_UNDECLARED[module] for module in modules & _UNDECLARED.keys())
     pinned = {f"{name.lower()}=={metadata.version(name)}" for name in names}
     return sorted(pinned.union(source.pinned_versions(modules)))

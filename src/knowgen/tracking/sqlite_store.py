@@ -6,7 +6,6 @@ import sqlite3
 import uuid
 from collections.abc import Iterable
 from contextlib import closing
-from importlib import import_module
 from pathlib import Path
 from urllib.parse import quote
 
@@ -24,11 +23,6 @@ _MOVE_COLUMNS = {
     "runs": {"run_uuid", "experiment_id", "artifact_uri"},
 }
 _METRIC_COLUMNS = ("key", "step", "value", "timestamp", "run_uuid", "is_nan")
-
-
-def preload() -> None:
-    """Import now what MLflow would import only on opening a database."""
-    import_module("mlflow.store.tracking.sqlalchemy_store")
 
 
 def lock(artifact_root: Path) -> FileLock:

@@ -1,8 +1,7 @@
 """An open MLflow store: its experiments, its runs, and plain messages when it fails."""
 
+import errno
 import logging
-import re
-import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -12,13 +11,18 @@ from typing import Any
 from mlflow import MlflowClient
 from mlflow.entities import Experiment, Run
 from mlflow.exceptions import MlflowException
-from sqlalchemy.exc import SQLAlchemyError
 
 from knowgen.records import identity, inputs
-from knowgen.records.stored_run import FORMAT_TAG, FORMAT_VERSION, INPUT_TAG_PREFIX, StoredRun
+from knowgen.records.stored_run import (
+    ERROR_TAG,
+    FORMAT_TAG,
+    FORMAT_VERSION,
+    INPUT_TAG_PREFIX,
+    StoredRun,
+)
 from knowgen.tracking import sqlite_store, view
-from knowgen.tracking.database import check_connection, schema_remedy
-from knowgen.tracking.location import Location, RunDeletedError, StoreError, redact, runs_page
+from knowgen.tracking.failures import FAILURES, check_connection, store_error
+from knowgen.tracking.location import Location, StoreError, runs_page
 
 logger = logging.getLogger(__name__)
 
@@ -32,23 +36,6 @@ _EXPERIMENT_TAGS = {
     FORMAT_TAG: str(FORMAT_VERSION),
     "mlflow.experimentKind": "custom_model_development",
 }
-_REMEDIES = {
-    ("no space left", "disk is full", "quota", "file too large", "disk i/o error"): (
-        "The disk may be full: free some space, then add resume=true."
-    ),
-    ("read-only", "readonly", "permission denied", "unable to open database"): (
-        "It is read-only: make it writable, or use tracking.dir=ANOTHER_FOLDER."
-    ),
-    ("not a database", "malformed"): (
-        "The file is damaged: restore it from a copy, or use tracking.dir=ANOTHER_FOLDER."
-    ),
-    ("operationalerror) connection",): (
-        "Check the host, the database's name, the user and the password in tracking.uri."
-    ),
-    ("code 401", "code 403", "unauthenticated"): (
-        "Check the user name and password (MLFLOW_TRACKING_USERNAME, MLFLOW_TRACKING_PASSWORD)."
-    ),
-}
 
 
 class Store:
@@ -57,39 +44,30 @@ class Store:
     def __init__(self, location: Location, *, create: bool = False) -> None:
         self.location = location
         location.check_reachable()
-        with self.explained():
+        with self.translating_errors():
             if location.database:
                 self._prepare(location.database, create)
             elif not location.is_server and "://" in location.uri:
                 check_connection(location)
-            self.client = MlflowClient(location.uri)  # which refuses a schema other than its own
+        # MLflow calls a schema out of date whether it is older than its own or newer.
+        with self.translating_errors("If a newer MLflow wrote the store, upgrade MLflow."):
+            self.client = MlflowClient(location.uri)
+        with self.translating_errors():
             if location.database and sqlite_store.is_writable(location.database):
                 sqlite_store.point_artifacts_here(location.database, location.artifact_root)
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
-        """Turn a failure of the store into one message that has a remedy and no password."""
+    def translating_errors(self, remedy: str = "") -> Iterator[None]:
+        """Turn a failure of the store into a `StoreError`. `remedy` is for an unknown cause."""
         try:
             yield
-        except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-            text = redact(str(error))
-            if re.search(r"The run \w+ must be in the 'active' state", text):
-                raise RunDeletedError("It was deleted from the store while it ran.") from None
-            remedy = schema_remedy(text) or next(
-                (fix for signs, fix in _REMEDIES.items() if any(s in text.lower() for s in signs)),
-                "",
-            )
-            is_cut_off = "Max retries exceeded" in text or "timeout exception" in text
-            cause = "it does not answer" if is_cut_off else text.partition("\n")[0][:300]
-            if "out-of-date database schema" in text:
-                cause = "its schema is not that of the installed MLflow"
-            message = f"The store at {self.location} failed: {cause.rstrip('.')}. {remedy}"
-            raise StoreError(message.strip()) from None
+        except FAILURES as error:
+            raise store_error(self.location, error, remedy) from None
 
     def open_experiment(self, name: str) -> str:
         """The id of the experiment that new runs go to, which is made if need be."""
         root, database = self.location.artifact_root, self.location.database
-        with self.explained(), sqlite_store.lock(root) if database else nullcontext():
+        with self.translating_errors(), sqlite_store.lock(root) if database else nullcontext():
             experiment = self.client.get_experiment_by_name(name) or self._create_experiment(name)
             self._refuse_deleted(experiment)
             if FORMAT_TAG not in experiment.tags:
@@ -105,7 +83,7 @@ class Store:
 
     def experiments(self, name: str | None = None) -> dict[str, str]:
         """Names by id: of the named experiment, or else of all that knowgen has logged to."""
-        with self.explained():
+        with self.translating_errors():
             found = {
                 experiment.experiment_id: experiment.name
                 for experiment in self._pages(self.client.search_experiments)
@@ -122,7 +100,7 @@ class Store:
     def runs(self, experiment: str | None = None) -> list[StoredRun]:
         """Every run that knowgen logged, whatever its status, newest first."""
         names = self.experiments(experiment)
-        with self.explained():
+        with self.translating_errors():
             found = list(self._pages(self.client.search_runs, list(names))) if names else []
         ours = [_plain(run, names) for run in found if FORMAT_TAG in run.data.tags]
         readable = [run for run in ours if int(run.tags[FORMAT_TAG]) <= FORMAT_VERSION]
@@ -148,7 +126,7 @@ class Store:
         return folder if self.location.database and folder.is_dir() else None
 
     def read_artifact(self, run: StoredRun, name: str) -> bytes | None:
-        with self.explained():
+        with self.translating_errors():
             # Looking here first also serves a moved store that is read-only.
             if (folder := self.artifact_folder(run)) and (folder / name).is_file():
                 return (folder / name).read_bytes()
@@ -159,22 +137,24 @@ class Store:
                 return Path(self.client.download_artifacts(run.run_id, name, scratch)).read_bytes()
 
     def artifact_names(self, run: StoredRun, folder: str | None = None) -> list[str]:
-        with self.explained():
+        with self.translating_errors():
             found = self.client.list_artifacts(run.run_id, folder)
         nested = (self.artifact_names(run, f.path) if f.is_dir else [f.path] for f in found)
         return [name for names in nested for name in names]
 
     def read_curve(self, run: StoredRun, metric: str) -> list[tuple[int, float]]:
-        with self.explained():
+        with self.translating_errors():
             points = self.client.get_metric_history(run.run_id, metric)
         in_order = sorted(points, key=lambda point: (point.step, point.timestamp))
         return list({point.step: point.value for point in in_order}.items())
 
-    def mark_killed(self, run_id: str) -> None:
+    def end_if_running(self, run_id: str, status: str, error: str = "") -> None:
         """Close a run whose own process could not."""
-        with self.explained():
+        with self.translating_errors():
             if self.client.get_run(run_id).info.status == "RUNNING":
-                self.client.set_terminated(run_id, "KILLED")
+                if error:
+                    self.client.set_tag(run_id, ERROR_TAG, error)
+                self.client.set_terminated(run_id, status)
 
     def link(self, run: StoredRun) -> str:
         return runs_page(self.location.ui_address(), run.experiment_id, run.run_id)
@@ -182,7 +162,7 @@ class Store:
     def list_link(self, address: str, experiment_id: str, name: str) -> str:
         """The link to an experiment's runs, with columns that suit its newest ones."""
         page = runs_page(address, experiment_id)
-        with suppress(StoreError), self.explained():  # a read-only store gets the plain list
+        with suppress(*FAILURES):  # a read-only store gets the plain list
             newest = self.client.search_runs([experiment_id], max_results=_RUNS_IN_VIEW)
             runs = [_plain(run, {experiment_id: name}) for run in newest]
             self.client.set_experiment_tag(experiment_id, *view.view_tag(runs))
@@ -200,7 +180,7 @@ class Store:
                 )
             sqlite_store.create(database, root)
         if create and not sqlite_store.is_writable(database):
-            raise PermissionError("permission denied")
+            raise PermissionError(errno.EACCES, "Permission denied")
 
     def _create_experiment(self, name: str) -> Experiment:
         is_placed_for_us = self.location.is_server or self.location.database

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from knowgen.metrics import METRICS, headline
 from knowgen.records import identity
 from knowgen.records.stored_run import StoredRun
 
@@ -13,7 +14,8 @@ VIEW_NAME = "knowgen"
 #: are stored a second time under this one.
 CURVES_PREFIX = "Curves/"
 DESCRIPTION_TAG = "mlflow.note.content"
-MAIN_METRICS = ("pct_recovered", "pct_optimal", "pct_best_action", "test_accuracy")
+#: The headline scores, without the counts and the times.
+MAIN_METRICS = tuple(name for name in headline(METRICS) if METRICS[name].scale != "count")
 
 # Paul Tol's vibrant and muted colours, which readers with colour blindness can tell apart.
 _COLOURS = (

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from itertools import pairwise
 
-from knowgen.cli.config.composing import Composer, explained
+from knowgen.cli.config.composing import Composer, translating_errors
 from knowgen.errors import KnowgenError
 
 _FOLDER_FLAGS = ("-cd", "--config-dir")
@@ -30,7 +30,7 @@ def main(options: Namespace) -> int:
             return 0
     composer = Composer(config_dir)
     try:
-        with explained():
+        with translating_errors():
             composer.app.shell_completion(composer.config_name, list(request))
     except ValueError as error:
         raise KnowgenError(f'{error}. Try: eval "$(knowgen -sc install=bash)"') from None

@@ -23,7 +23,7 @@ class Request:
     def of(cls, typed: Overrides, options: Namespace, reads: str | None = None) -> "Request":
         name = overrides.take(typed, "out")
         out = Path(name).expanduser() if name else None
-        config = params.as_meant(Composer(options.config_dir, options.config_name).one(typed))
+        config = params.normalised(Composer(options.config_dir, options.config_name).one(typed))
         keys.refuse_overruled(typed, [config])
         for path in filter(None, [*planning.input_files(config).values(), reads]):
             if out and out.resolve() == Path(path).expanduser().resolve():

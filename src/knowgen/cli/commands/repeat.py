@@ -30,8 +30,8 @@ def main(options: Namespace) -> int:
         [job] = planning.plan([config])
         if job.tags[CONCEPT_TAG] != original.tags[CONCEPT_TAG]:
             terminal.notify("The domain no longer describes the concept that this run had.")
-        tally = sweeping.sweep([replace(job, name=original.name)])
-    return 1 if tally.errors else _verdict(original, tally.finished[0])
+        swept = sweeping.sweep([replace(job, name=original.name)])
+    return 1 if swept.errors else _verdict(original, swept.finished[0])
 
 
 def _verdict(original: StoredRun, again: StoredRun) -> int:

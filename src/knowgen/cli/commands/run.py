@@ -10,10 +10,10 @@ from omegaconf import OmegaConf
 
 from knowgen.cli import terminal
 from knowgen.cli.config import overrides
-from knowgen.cli.config.composing import Composer, explained, is_search
-from knowgen.cli.config.config import Config, look_up
+from knowgen.cli.config.composing import Composer, is_search, translating_errors
+from knowgen.cli.config.config import Config, look_up, replaced
 from knowgen.errors import KnowgenError
-from knowgen.tracking.location import redact
+from knowgen.tracking.location import public_uri
 
 
 def main(options: Namespace) -> int:
@@ -26,11 +26,11 @@ def main(options: Namespace) -> int:
     first, hydra = configs[0], configs[0].hydra
     assert hydra is not None
     if options.info:
-        with explained():
+        with translating_errors():
             composer.app.show_info(options.info, composer.config_name, first.public_overrides)
         return 0
     if options.cfg:
-        print(redact(_as_yaml(configs, options)), end="")
+        print(_as_yaml(configs, options), end="")
         return 0
     if options.package or options.resolve:
         terminal.notify("--package and --resolve have an effect only with --cfg.")
@@ -48,25 +48,27 @@ def main(options: Namespace) -> int:
         terminal.notify("objective has an effect only with a sweeper, as in hydra/sweeper=optuna.")
     from knowgen.cli.launching.launcher import Launcher
 
-    launcher = Launcher(composer, configs, is_multirun)
-    jobs = launcher.prepare(typed)
+    with Launcher(composer, configs, is_multirun) as launcher:
+        jobs = launcher.prepare(typed)
+        from knowgen import report
+        from knowgen.cli import sweeping
 
-    from knowgen import report
-    from knowgen.cli import sweeping
-
-    tally = sweeping.sweep(jobs, launcher.execute)
-    if len(tally.finished) > 1:
-        table = report.render(report.Comparison(tally.finished, tally.store), "table")
+        swept = sweeping.sweep(jobs, launcher.execute)
+    if len(swept.finished) > 1:
+        table = report.render(report.Comparison(swept.finished, swept.store), "table")
         terminal.say(f"\n{table.rstrip()}\n", is_result=True)
-    elif tally.finished and (folder := tally.store.artifact_folder(tally.finished[0])):
+    elif swept.finished and (folder := swept.store.artifact_folder(swept.finished[0])):
         terminal.say(f"Its figures and tables are in {folder}")
-    terminal.say(sweeping.ui_hint(tally.store.location))
-    return 1 if tally.errors else 0
+    terminal.say(sweeping.ui_hint(swept.store.location))
+    return 1 if swept.errors else 0
 
 
 def _as_yaml(configs: Sequence[Config], options: Namespace) -> str:
     hydra = {"hydra": OmegaConf.to_container(configs[0].hydra, enum_to_str=True)}
     jobs = [config.values if options.resolve else config.unresolved for config in configs]
+    for position, job in enumerate(jobs):
+        if uri := job["tracking"]["uri"]:
+            jobs[position] = replaced(job, "tracking.uri", public_uri(str(uri)))
     documents: list[Any] = {"job": jobs, "hydra": [hydra], "all": [hydra | job for job in jobs]}[
         options.cfg
     ]

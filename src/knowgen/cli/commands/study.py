@@ -30,22 +30,21 @@ def main(options: Namespace) -> int:
         benchmark = None
         sweeps = configs_by_line(study.sweeps, composer, presets, typed)
         configs = [config for sweep in sweeps for config in sweep]
-    launcher = Launcher(composer, configs)
-    jobs = launcher.prepare(typed)
-    if benchmark:
-        benchmark.check(jobs)
+    with Launcher(composer, configs) as launcher:
+        jobs = launcher.prepare(typed)
+        if benchmark:
+            benchmark.check(jobs)
+        # These slow imports would keep the workers from starting.
+        from knowgen import report
+        from knowgen.cli import sweeping
 
-    # These slow imports would keep the workers from starting.
-    from knowgen import report
-    from knowgen.cli import sweeping
-
-    tally = sweeping.sweep(jobs, launcher.execute)
-    if tally.finished:
-        location = tally.store.location
-        comparison = report.Comparison(tally.finished, tally.store)
+        swept = sweeping.sweep(jobs, launcher.execute)
+    if swept.finished:
+        location = swept.store.location
+        comparison = report.Comparison(swept.finished, swept.store)
         folder = Path(options.out or location.folder / "reports" / study.name)
         if benchmark:
-            results = benchmark.results(jobs, tally.finished)
+            results = benchmark.results(jobs, swept.finished)
             page, ranking = report.write_benchmark(
                 results, comparison, folder, title=study.title, description=study.description
             )
@@ -56,8 +55,8 @@ def main(options: Namespace) -> int:
                 folder,
                 title=study.title,
                 description=study.description,
-                sections=study.sections,
+                sections=study.report,
             )
         terminal.say(f"The report is in {page}", is_result=True)
         terminal.say(sweeping.ui_hint(location))
-    return 1 if tally.errors else 0
+    return 1 if swept.errors else 0

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from knowgen.cli import terminal
 from knowgen.cli.config import overrides
-from knowgen.sweep import interrupts
+from knowgen.sweep import shutdown
 from knowgen.tracking import ui
 from knowgen.tracking.store import Store
 
@@ -22,7 +22,7 @@ def main(options: Namespace) -> int:
     terminal.say("Starting the MLflow UI. Ctrl-C stops it.")
     server = ui.UiServer(location, ui.free_port(options.port, location.ui_port))
     try:
-        with interrupts.on_stop(server.stop):
+        with shutdown.on_stop(server.stop):
             server.wait_until_ready()
             _show_links(store, server.address, experiments)
             server.serve_forever()

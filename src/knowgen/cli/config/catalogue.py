@@ -25,9 +25,10 @@ def missing_extra(wanted: str, extra: str) -> KnowgenError:
     )
 
 
-def shadowed(config_dir: str) -> list[Path]:
-    """The user's files that lose to a shipped one of the same name, as they do in Hydra."""
-    if Path(config_dir).resolve() == CONF.resolve():
-        return []
-    own = sorted(Path(config_dir).glob("*/*.yaml"))
-    return [file for file in own if (CONF / file.relative_to(config_dir)).exists()]
+def refuse_ambiguous(group: str, name: str, config_dir: str | None) -> None:
+    """Refuse a choice that names both a file of the user's and a shipped one, which would win."""
+    if config_dir is None:
+        return
+    own, shipped = (Path(folder, group, f"{name}.yaml") for folder in (config_dir, CONF))
+    if own.exists() and shipped.exists() and not own.samefile(shipped):
+        raise KnowgenError(f"{own} has the name of a built-in {group}. Rename it.")

@@ -85,8 +85,8 @@ def _with_absolute_paths(config: Config, group: str) -> dict[str, Any]:
     """A job may run in another folder, or on a stored copy of a file."""
     node: dict[str, Any] = config.values[group]
     for key, text in inputs.texts_in(config.values[group], group):
-        if key in config.stand_ins or is_file_key(key):
-            path = config.stand_ins.get(key) or Path(text).expanduser().absolute()
+        if key in config.file_copies or is_file_key(key):
+            path = config.file_copies.get(key) or Path(text).expanduser().absolute()
             node = replaced(node, key.partition(".")[2], str(path))
     return node
 

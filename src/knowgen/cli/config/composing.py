@@ -5,7 +5,6 @@ config files, and the values that a sweep varies are set on the result.
 """
 
 import itertools
-import logging
 import math
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -27,25 +26,24 @@ from knowgen.cli.config.config import Config, look_up
 from knowgen.cli.config.overrides import Override, Overrides, written
 from knowgen.errors import KnowgenError, did_you_mean
 
-logger = logging.getLogger(__name__)
-
 _MOST_RUNS = 100_000
 _EXTRAS = {"submitit_local": "slurm", "submitit_slurm": "slurm", "optuna": "optuna"}
 _ABSENT = object()
 
 
 class Composer:
+    """Composes configs from the shipped files, and from those in the user's `config_dir`."""
+
     def __init__(self, config_dir: str | None = None, config_name: str | None = None) -> None:
-        if config_dir is not None:
-            if not Path(config_dir).is_dir():
-                raise KnowgenError(f"--config-dir {config_dir} is not a folder.")
-            for file in catalogue.shadowed(config_dir):
-                logger.warning(f"{file} is not used: a built-in file has its name. Rename it.")
+        if config_dir is not None and not Path(config_dir).is_dir():
+            raise KnowgenError(f"--config-dir {config_dir} is not a folder.")
+        self._config_dir = config_dir
         own = None if config_dir is None else Path(config_dir).resolve()
         self.app = hydra_private.application(catalogue.CONF, own)
         self.config_name = config_name or "config"
         self._options = cache(self.app.config_loader.get_group_options)
         self.compose = cache(self._compose)
+        _clear_optunas_direction()
 
     def one(self, typed: Overrides) -> Config:
         for override in typed.values():
@@ -96,13 +94,15 @@ class Composer:
         return key in catalogue.GROUPS or ("." not in key and bool(self._options(key)))
 
     def _compose(self, *lines: str) -> DictConfig:
-        with explained():
+        with translating_errors():
             composed = self.app.compose_config(self.config_name, list(lines), RunMode.RUN)
         if "tracking" not in composed:
             raise KnowgenError(
                 f"The config {self.config_name} must build on knowgen's own. Begin it with "
                 "`defaults: [config, _self_]`."
             )
+        for group, name in choices_of(composed.hydra).items():
+            catalogue.refuse_ambiguous(group, name, self._config_dir)
         return composed
 
     def _structural(self, typed: Overrides) -> Overrides:
@@ -160,7 +160,7 @@ class Composer:
                 composed = self._compose(*own_lines)
                 composed.hydra.job.num = composed.hydra.job.id = number
                 HydraConfig.instance().set_config(composed)
-            with explained():
+            with translating_errors():
                 for key, value in pairs:
                     OmegaConf.update(config, key, value, merge=True, force_add=True)
                 values = plain(config, resolve=True)
@@ -168,6 +168,15 @@ class Composer:
             yield replace(
                 base, values=values, unresolved=plain(config), typed=typed, overrides=own_lines
             )
+
+
+def _clear_optunas_direction() -> None:
+    """Optuna minimises unless told. With no default, a direction that the user gave stands out."""
+    store = ConfigStore.instance()
+    if "optuna.yaml" in store.list("hydra/sweeper"):
+        sweeper = store.load("hydra/sweeper/optuna.yaml")
+        sweeper.node.direction = None
+        store.store("optuna", sweeper.node, "hydra/sweeper", provider=sweeper.provider)
 
 
 def _unresolved(composed: DictConfig) -> Config:
@@ -201,7 +210,8 @@ def plain(config: DictConfig, *, resolve: bool = False) -> dict[str, Any]:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def translating_errors() -> Iterator[None]:
+    """Turn an error of Hydra, OmegaConf or YAML into a short `KnowgenError`."""
     try:
         yield
     except yaml.YAMLError as error:

@@ -8,11 +8,13 @@ from typing import Any
 from omegaconf import DictConfig
 
 from knowgen.cli.config.overrides import written
-from knowgen.tracking.location import Location, redact
+from knowgen.tracking.location import Location, public_uri
 
 
 @dataclass(frozen=True)
 class Config:
+    """A run's config, with what the command line must know of how it came about."""
+
     #: What Hydra composes from `overrides`, resolved.
     values: dict[str, Any]
     #: The file or import path chosen for each group.
@@ -28,13 +30,18 @@ class Config:
     #: The `hydra` node, which says how to launch it.
     hydra: DictConfig | None = None
     #: Files to read in place of those that these keys name.
-    stand_ins: dict[str, Path] = field(default_factory=dict)
+    file_copies: dict[str, Path] = field(default_factory=dict)
 
     @property
     def public_overrides(self) -> list[str]:
-        """Hydra saves and shows a job's overrides, so these lack the store's password."""
-        uri = str(self.typed.get("tracking.uri"))
-        return [line.replace(written(uri), written(redact(uri))) for line in self.overrides]
+        """The overrides with no password for the store, since Hydra saves and shows them."""
+        uri = str(look_up(self.unresolved, "tracking.uri"))
+        if (public := public_uri(uri)) == uri or uri.startswith("${"):
+            return list(self.overrides)
+        lines = [line.replace(written(uri), written(public)) for line in self.overrides]
+        return (
+            lines if "tracking.uri" in self.typed else [*lines, f"tracking.uri={written(public)}"]
+        )
 
     @property
     def location(self) -> Location:

@@ -15,7 +15,7 @@ from hydra.errors import HydraException
 
 from knowgen.errors import KnowgenError, did_you_mean
 from knowgen.records.identity import is_file_key
-from knowgen.tracking.location import Location
+from knowgen.tracking.location import Location, public_uri
 
 TRACKING_KEYS = ("tracking.dir", "tracking.uri", "tracking.experiment")
 _CLASS_KEYS = ("domain.default_class", "imbalance_class")
@@ -112,7 +112,9 @@ def _parse(text: str) -> Override:
             raise KnowgenError(f"{text} would remove a key that every run needs. Give it a value.")
         return Override(text, (None,), text)
     if not (match := _OVERRIDE.fullmatch(text)):
-        raise KnowgenError(f"{text!r} is not of the form key=value, such as learner=xcs.")
+        raise KnowgenError(
+            f"{public_uri(text)!r} is not of the form key=value, such as learner=xcs."
+        )
     _, key, value = match.groups()
     if key in (*TRACKING_KEYS, *_CLASS_KEYS, "out", "rules") or is_file_key(key):
         return Override(key, tuple(_names(key, value)), text)
@@ -130,7 +132,7 @@ def _parse(text: str) -> Override:
         return Override(key, (), text, glob=sweep)
     if isinstance(sweep, grammar.IntervalSweep):
         return Override(key, (sweep.start, sweep.end), text, is_interval=True)
-    values = [_as_meant(each) for each in islice(_values(parsed), _MOST_VALUES + 1)]
+    values = [_plain_value(each) for each in islice(_values(parsed), _MOST_VALUES + 1)]
     if not 0 < len(values) <= _MOST_VALUES:
         raise KnowgenError(f"{text} must have from 1 to {_MOST_VALUES:,} values.")
     if key.startswith("grid.") and not any(isinstance(each, list) for each in values):
@@ -160,11 +162,11 @@ def _names(key: str, value: str) -> Sequence[str | None]:
     return value.split(",") if is_sweep else [value]
 
 
-def _as_meant(value: Any) -> Any:
+def _plain_value(value: Any) -> Any:
     if isinstance(value, list):
-        return [_as_meant(item) for item in value]
+        return [_plain_value(item) for item in value]
     if isinstance(value, dict):
-        return {_as_meant(key): _as_meant(item) for key, item in value.items()}
+        return {_plain_value(key): _plain_value(item) for key, item in value.items()}
     if isinstance(value, grammar.QuotedString):
         value = value.text
     return None if value == "None" else value

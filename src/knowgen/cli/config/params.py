@@ -8,10 +8,10 @@ from knowgen.cli.config.config import Config, look_up, replaced
 from knowgen.errors import KnowgenError
 from knowgen.records import identity, inputs
 from knowgen.settings import Settings
-from knowgen.tracking.location import redact
+from knowgen.tracking.location import public_uri
 
 
-def as_meant(config: Config) -> Config:
+def normalised(config: Config) -> Config:
     """Numbers get the type of what they replace, and keys that only served as ${...} go."""
     values = config.values
     texts = (text for top in values for text in inputs.texts_in(config.unresolved.get(top), top))
@@ -40,7 +40,7 @@ def public_values(config: Config, settings: Settings) -> dict[str, Any]:
     for key in identity.SEED_KEYS:
         used[key] = settings.seed if getattr(settings, key) is None else getattr(settings, key)
     tracking = config.values["tracking"]
-    uri = tracking["uri"] and redact(tracking["uri"])
+    uri = tracking["uri"] and public_uri(tracking["uri"])
     return config.values | used | {"tracking": tracking | {"uri": uri}}
 
 

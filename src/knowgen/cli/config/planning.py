@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from knowgen.cli.config import catalogue, components, naming, params
-from knowgen.cli.config.config import Config
-from knowgen.cli.config.idle import notice_idle_settings
+from knowgen.cli.config.config import Config, replaced
+from knowgen.cli.config.unused_settings import notice_unused_settings
 from knowgen.domains.base import Domain
 from knowgen.errors import KnowgenError, first_few
 from knowgen.records import identity, inputs, provenance, source, stored_run
@@ -28,8 +28,8 @@ _LONGEST_TAG = 5000
 def plan(configs: Sequence[Config]) -> list[Job]:
     """Every job, checked before any runs. A job's number is its config's position."""
     planner = _Planner()
-    jobs = [planner.job(number, params.as_meant(each)) for number, each in enumerate(configs)]
-    notice_idle_settings(zip(configs, jobs, strict=True))
+    jobs = [planner.job(number, params.normalised(each)) for number, each in enumerate(configs)]
+    notice_unused_settings(zip(configs, jobs, strict=True))
     pieces = [naming.parts(configs[job.number], job.domain.name, job.params) for job in jobs]
     distinct: dict[tuple[str, str], Job] = {}
     repeats = []
@@ -58,7 +58,9 @@ def plan_with(config: Config, domain: Domain, sampler: Any, learner: Any) -> Job
 def input_files(config: Config) -> dict[str, Path]:
     """The path of each file that the config's components name, by key."""
     texts = (text for g in catalogue.COMPONENTS for text in inputs.texts_in(config.values[g], g))
-    paths = {key: config.stand_ins.get(key) or inputs.file_named(key, text) for key, text in texts}
+    paths = {
+        key: config.file_copies.get(key) or inputs.file_named(key, text) for key, text in texts
+    }
     return {key: path for key, path in paths.items() if path is not None}
 
 
@@ -79,7 +81,9 @@ class _Parts(NamedTuple):
     ) -> "_Parts":
         _check_bookkeeping(config.values)
         settings = params.settings_of(config)
-        nodes = [config.values[group] for group in catalogue.COMPONENTS]
+        nodes = {group: config.values[group] for group in catalogue.COMPONENTS}
+        for key in input_files(config):  # mux.txt names a file, and not something in mux.py
+            nodes = replaced(nodes, key, None)
         code = (domain, sampler, learner, nodes, settings.grid)
         code_tags = {stored_run.SOURCE_TAG: source.source_fingerprint(*code)}
         if own_code := source.own_code_fingerprint(*code):

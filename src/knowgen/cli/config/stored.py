@@ -17,15 +17,15 @@ def stored_config(store: Store, run: StoredRun, scratch: Path) -> Config:
     """The copies go to `scratch`. Keys that came after the run was stored take their defaults."""
     values = Composer().one({}).values | yaml.safe_load(artifact(store, run, "config.yaml"))
     stored = identity.inputs_of(run.tags)
-    stand_ins = {}
+    file_copies = {}
     for group in catalogue.COMPONENTS:
         for key, path in inputs.texts_in(values[group], group):
             if key in stored or identity.is_concept_file(key, run.params):
-                copy = stand_ins[key] = scratch / key / Path(path).name
+                copy = file_copies[key] = scratch / key / Path(path).name
                 copy.parent.mkdir()
                 copy.write_bytes(artifact(store, run, inputs.artifact_name(key, path)))
     choices = {group: run.params[group] for group in catalogue.GROUPS if group in run.params}
-    return Config(values, choices, stand_ins=stand_ins)
+    return Config(values, choices, file_copies=file_copies)
 
 
 def artifact(store: Store, run: StoredRun, name: str) -> bytes:

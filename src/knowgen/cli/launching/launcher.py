@@ -1,8 +1,8 @@
 """The choice of where a sweep runs. It imports little, so that workers can start early."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import Self
 
 from joblib import effective_n_jobs
 from omegaconf import DictConfig, OmegaConf
@@ -11,40 +11,48 @@ from knowgen.cli.config import keys
 from knowgen.cli.config.composing import Composer
 from knowgen.cli.config.config import Config
 from knowgen.errors import KnowgenError
-from knowgen.sweep import pool
 from knowgen.sweep.job import Job, Listener, Outcome
+from knowgen.sweep.process_pool import ProcessPool
 
 #: The launchers whose work knowgen does itself, unless a job needs more of Hydra.
 _OWN_KINDS = ("BasicLauncher", "JoblibLauncher")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Launcher:
+    """Checks and runs the jobs of these configs. Leaving its `with` block ends its workers."""
+
     composer: Composer
     configs: Sequence[Config]
     is_multirun: bool = True
+    _pool: ProcessPool | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.close()
 
     def prepare(self, typed: Collection[str]) -> list[Job]:
         """The checked jobs. The slow imports wait for the server, and run beside the workers'."""
         self.configs[0].location.check_reachable()
         keys.refuse_overruled(typed, self.configs)
-        n_workers = min(self._n_workers, len(self.configs))
-        with pool.warming_up(n_workers) if n_workers > 1 else nullcontext():
-            from knowgen.cli.config.planning import plan
+        if (n_workers := min(self._n_workers, len(self.configs))) > 1:
+            self._pool = ProcessPool(n_workers)
+        from knowgen.cli.config.planning import plan
 
-            return plan(self.configs)
+        return plan(self.configs)
 
     def execute(self, jobs: Sequence[Job], listener: Listener) -> Iterator[Outcome]:
         from knowgen.cli.launching import through_hydra
-        from knowgen.sweep.perform import in_turn
+        from knowgen.sweep.run_job import run_in_sequence
 
         if self._needs_hydra:
             configs = [self.configs[job.number] for job in jobs]
             is_single = not self.is_multirun and _kind(self._nodes[0]) in _OWN_KINDS
             return through_hydra.launch(self.composer, configs, jobs, is_single=is_single)
-        if (n_workers := min(self._n_workers, len(jobs))) > 1:
-            return pool.in_pool(jobs, listener, n_workers)
-        return in_turn(jobs, listener)
+        return (self._pool.run if self._pool else run_in_sequence)(jobs, listener)
 
     @property
     def _nodes(self) -> list[DictConfig]:

@@ -15,17 +15,25 @@ from omegaconf import DictConfig
 
 from knowgen.cli import sweeping, terminal
 from knowgen.cli.config import keys, overrides, planning
-from knowgen.cli.config.composing import Composer, choices_of, explained, plain, setting_line
+from knowgen.cli.config.composing import (
+    Composer,
+    choices_of,
+    plain,
+    setting_line,
+    translating_errors,
+)
 from knowgen.cli.config.config import Config
 from knowgen.cli.config.overrides import Overrides
 from knowgen.cli.launching import through_hydra
 from knowgen.errors import KnowgenError, did_you_mean
+from knowgen.metrics import METRICS, look_up
 from knowgen.records.identity import ALL_SEED_KEYS
 
 
 def search(composer: Composer, first: Config, typed: Overrides) -> None:
     """Run the search and print its best trial. `first` has the first value of each sweep."""
     _check(first, typed)
+    first = _with_direction(first)
     arguments = {
         line.partition("=")[0].lstrip("+"): line
         for line in through_hydra.task_overrides(first.public_overrides)
@@ -40,11 +48,11 @@ def search(composer: Composer, first: Config, typed: Overrides) -> None:
                 if is_group
                 else setting_line(override.key, values, first)
             )
-    with through_hydra.multirun(composer, first) as (master, context, parcels):
-        (parcels / "tracking.pickle").write_bytes(pickle.dumps(first.values["tracking"]))
+    with through_hydra.multirun(composer, first) as (master, context, job_folder):
+        (job_folder / "tracking.pickle").write_bytes(pickle.dumps(first.values["tracking"]))
         sweeper = Plugins.instance().instantiate_sweeper(
             hydra_context=context,
-            task_function=partial(_trial, parcels, first.defaults),
+            task_function=partial(_trial, job_folder, first.defaults),
             config=master,
         )
         # Each trial prints its own line or error, so the plugins need not.
@@ -57,8 +65,7 @@ def search(composer: Composer, first: Config, typed: Overrides) -> None:
 def _check(first: Config, typed: Overrides) -> None:
     if not first.values["objective"]:
         raise KnowgenError(
-            "A search needs a metric to optimise. Add objective=pct_recovered, or another metric, "
-            "and hydra.sweeper.direction=maximize or minimize."
+            "A search needs a metric to optimise. Add objective=pct_recovered, or another metric."
         )
     for key in ALL_SEED_KEYS:
         if key in typed and typed[key].is_sweep:
@@ -71,11 +78,31 @@ def _check(first: Config, typed: Overrides) -> None:
     planning.plan([first])
 
 
-def _trial(parcels: Path, defaults: dict[str, Any], composed: DictConfig) -> float | list[float]:
+def _with_direction(first: Config) -> Config:
+    """Unless the user gave a direction, each objective goes in its metric's good one."""
+    assert first.hydra is not None
+    if "direction" not in first.hydra.sweeper or first.hydra.sweeper.direction is not None:
+        return first
+    objective, directions = first.values["objective"], []
+    for name in objective if isinstance(objective, list) else [objective]:
+        if (metric := look_up(str(name))) is None or metric.better is None:
+            hint = (
+                "" if metric else did_you_mean(str(name), (m for m in METRICS if METRICS[m].better))
+            )
+            raise KnowgenError(
+                f"knowgen does not know whether a high or a low {name} is better. Add "
+                f"hydra.sweeper.direction=maximize or minimize. {hint}".strip()
+            )
+        directions.append("maximize" if metric.better == "higher" else "minimize")
+    value = overrides.written(directions if isinstance(objective, list) else directions[0])
+    return replace(first, overrides=(*first.overrides, f"hydra.sweeper.direction={value}"))
+
+
+def _trial(job_folder: Path, defaults: dict[str, Any], composed: DictConfig) -> float | list[float]:
     hydra = HydraConfig.get()
-    with explained():
+    with translating_errors():
         values = plain(composed, resolve=True)
-    values["tracking"] = pickle.loads((parcels / "tracking.pickle").read_bytes())
+    values["tracking"] = pickle.loads((job_folder / "tracking.pickle").read_bytes())
     lines = tuple(hydra.overrides.task)
     chosen = {each.key: each.values[0] for each in overrides.parse(lines).values()}
     choices = choices_of(hydra)
@@ -84,8 +111,8 @@ def _trial(parcels: Path, defaults: dict[str, Any], composed: DictConfig) -> flo
     with through_hydra.as_job():
         with chdir(hydra.runtime.cwd):  # files are named from the launch folder
             [job] = planning.plan([config])
-        tally = sweeping.sweep([replace(job, number=hydra.job.num)])
-    objective, metrics = values["objective"], tally.finished[0].metrics if tally.finished else {}
+        swept = sweeping.sweep([replace(job, number=hydra.job.num)])
+    objective, metrics = values["objective"], swept.finished[0].metrics if swept.finished else {}
     names = objective if isinstance(objective, list) else [objective]
     if missing := [str(name) for name in names if name not in metrics]:
         if metrics:

@@ -15,15 +15,15 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import DictConfig, OmegaConf
 
-from knowgen.cli import terminal
-from knowgen.cli.config.composing import Composer, explained
+from knowgen.cli import signals, terminal
+from knowgen.cli.config.composing import Composer, translating_errors
 from knowgen.cli.config.config import Config
 from knowgen.cli.config.hydra_private import Callbacks
 from knowgen.cli.config.overrides import written
 from knowgen.errors import KnowgenError
-from knowgen.sweep import interrupts, notices
+from knowgen.sweep import notices
 from knowgen.sweep.job import Job, Outcome
-from knowgen.sweep.perform import perform
+from knowgen.sweep.run_job import run_job
 
 
 def launch(
@@ -31,15 +31,17 @@ def launch(
 ) -> Iterator[Outcome]:
     if is_single:
         lines = [*configs[0].public_overrides, "hydra.mode=RUN"]
-        with explained():
-            ended = composer.app.run(composer.config_name, lambda _: perform(jobs[0]), lines)
+        with translating_errors():
+            ended = composer.app.run(composer.config_name, lambda _: run_job(jobs[0]), lines)
         yield ended.return_value
         return
-    with multirun(composer, configs[0]) as (master, context, parcels):
+    with multirun(composer, configs[0]) as (master, context, job_folder):
         for position, job in enumerate(jobs):
-            (parcels / f"{position}.pickle").write_bytes(pickle.dumps(job))
+            (job_folder / f"{position}.pickle").write_bytes(pickle.dumps(job))
         launcher = Plugins.instance().instantiate_launcher(
-            hydra_context=context, task_function=partial(_perform_parcel, parcels), config=master
+            hydra_context=context,
+            task_function=partial(_run_pickled_job, job_folder),
+            config=master,
         )
         tasks = [task_overrides(config.public_overrides) for config in configs]
         outcomes = [ended.return_value for ended in launcher.launch(tasks, initial_job_idx=0)]
@@ -48,9 +50,9 @@ def launch(
 
 @contextmanager
 def multirun(composer: Composer, config: Config) -> Iterator[tuple[DictConfig, HydraContext, Path]]:
-    """The sweep's config, its callbacks, and a folder in which to hand things to its jobs."""
+    """The sweep's config, its callbacks, and a private folder that its jobs can read."""
     lines = [*config.public_overrides, "hydra.mode=MULTIRUN"]
-    with explained():
+    with translating_errors():
         folder = Path(composer.compose(*lines).hydra.sweep.dir).expanduser().absolute()
         # Every job composes its config again, and they must agree on the folder.
         master = composer.compose(*lines, f"hydra.sweep.dir={written(str(folder))}")
@@ -60,10 +62,10 @@ def multirun(composer: Composer, config: Config) -> Iterator[tuple[DictConfig, H
     # Another machine must find the user's own classes where this one did.
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
     # What is handed over holds the server's password, so the folder is private and is removed.
-    with tempfile.TemporaryDirectory(prefix="jobs-", dir=folder) as parcels:
+    with tempfile.TemporaryDirectory(prefix="jobs-", dir=folder) as job_folder:
         callbacks.on_multirun_start(config=master, config_name=composer.config_name)
         try:
-            yield master, HydraContext(composer.app.config_loader, callbacks), Path(parcels)
+            yield master, HydraContext(composer.app.config_loader, callbacks), Path(job_folder)
         except KnowgenError:
             raise
         except Exception as error:  # each plugin has its own kinds
@@ -77,7 +79,7 @@ def multirun(composer: Composer, config: Config) -> Iterator[tuple[DictConfig, H
 @contextmanager
 def as_job() -> Iterator[None]:
     """Within a launcher's task, which may be in a process of its own."""
-    with interrupts.watching(), notices.sent_to(terminal.notify):
+    with signals.stopping_on_signal(), notices.sent_to(terminal.notify):
         yield
 
 
@@ -86,7 +88,7 @@ def task_overrides(lines: Sequence[str]) -> list[str]:
     return [line for line in lines if not line.lstrip("+~").startswith(("hydra.", "hydra/"))]
 
 
-def _perform_parcel(parcels: Path, _config: Any) -> Outcome:
-    job = pickle.loads((parcels / f"{HydraConfig.get().job.num}.pickle").read_bytes())
+def _run_pickled_job(job_folder: Path, _config: Any) -> Outcome:
+    job = pickle.loads((job_folder / f"{HydraConfig.get().job.num}.pickle").read_bytes())
     with as_job():
-        return perform(job)
+        return run_job(job)

@@ -9,37 +9,39 @@ from knowgen.errors import shortened
 from knowgen.records.identity import param_text
 from knowgen.records.stored_run import DATA_TAG
 from knowgen.run import Result
-from knowgen.sweep import account
+from knowgen.sweep import run_summary
 from knowgen.sweep.job import Job
 from knowgen.tracking import view
-from knowgen.tracking.recording import DataInput, Entry, Point, with_copies
+from knowgen.tracking.run_writer import DataInput, Point, RunContent, with_copies
 
 logger = logging.getLogger(__name__)
 
-# libyaml's, where PyYAML has it, is several times quicker.
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
-
-def opening(job: Job) -> Entry:
-    config = yaml.dump(job.config, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+def before_training(job: Job) -> RunContent:
+    """The params, the tags, the config and the input files."""
+    config = yaml.safe_dump(job.config, sort_keys=False, allow_unicode=True)
     files = {name: file.read() for name, file in job.input_files.items()}
     tags = job.tags | view.colour_tag(job.number)
-    return Entry(job.params, tags, files={"config.yaml": config.encode(), **files})
+    return RunContent(job.params, tags, files={"config.yaml": config.encode(), **files})
 
 
-def closing(job: Job, result: Result) -> Entry:
+def after_training(job: Job, result: Result) -> RunContent:
+    """The metrics, the tables, the description, and the figures and the model if asked for."""
     curves = [Point(key, *point) for key, curve in result.curves.items() for point in curve]
     last_step = max((point.step for point in curves), default=len(result.train))
     finals = [Point(k, last_step, v) for k, v in result.metrics.items() if k not in result.curves]
-    texts = result.tables | {"summary.txt": account.summary(result)}
+    texts = result.tables | {"summary.txt": run_summary.summary(result)}
     files = {name: text.encode() for name, text in texts.items()}
     if job.config["log_figures"]:
         files |= report.draw(result, job.title)
     if job.config["log_model"]:
         files |= _model_files(result)
-    return Entry(
+    return RunContent(
         params={f"tuned.{key}": param_text(value) for key, value in result.tuned.items()},
-        tags={DATA_TAG: result.data_fingerprint, view.DESCRIPTION_TAG: account.description(result)},
+        tags={
+            DATA_TAG: result.data_fingerprint,
+            view.DESCRIPTION_TAG: run_summary.description(result),
+        },
         points=with_copies(curves) + finals,
         files=files,
         data=[DataInput(result.domain.name, result.data_fingerprint, *result.train.X.shape)],

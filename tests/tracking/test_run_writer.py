@@ -2,7 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from knowgen.tracking.location import Location
-from knowgen.tracking.recording import DataInput, Entry, Recording
+from knowgen.tracking.run_writer import DataInput, RunContent, RunWriter
 from knowgen.tracking.store import Store
 
 
@@ -12,11 +12,11 @@ def test_runs_that_store_the_same_new_data_set_at_once_all_list_it(home):
     together, digests = threading.Barrier(4, timeout=30), list("abcdefgh")
 
     def record(name):
-        recording = Recording(store, "race", experiment_id, name)
-        run_id = recording.start(Entry())
+        writer = RunWriter(store, "race", experiment_id, name)
+        run_id = writer.start(RunContent())
         for digest in digests:
             together.wait()
-            recording.add(Entry(data=[DataInput("rows", digest, 10, 2)]))
+            writer.add(RunContent(data=[DataInput("rows", digest, 10, 2)]))
         return run_id
 
     with ThreadPoolExecutor(4) as threads:

@@ -9,12 +9,12 @@ from knowgen.sweep.job import Job
 logger = logging.getLogger(__name__)
 
 
-def notice_idle_settings(runs: Iterable[tuple[Config, Job]]) -> None:
+def notice_unused_settings(runs: Iterable[tuple[Config, Job]]) -> None:
     """A setting counts as idle only if it is so in every run of the sweep that has it."""
     idle: dict[str, str] = {}
     used: set[str] = set()
     for config, job in runs:
-        reasons = dict(_idle_settings(job))
+        reasons = dict(_unused_settings(job))
         for key, value in config.typed.items():
             name = key.replace("grid.", "learner.", 1)
             if name not in reasons:
@@ -26,7 +26,7 @@ def notice_idle_settings(runs: Iterable[tuple[Config, Job]]) -> None:
             logger.warning(f"{key} has no effect on this run, because {reason}.")
 
 
-def _idle_settings(job: Job) -> Iterator[tuple[str, str]]:
+def _unused_settings(job: Job) -> Iterator[tuple[str, str]]:
     has_reals = any(attribute.is_real for attribute in job.domain.schema)
     # Tuning may choose the very value that gives a parameter its effect.
     if hasattr(job.learner, "idle_params") and not job.settings.tune:

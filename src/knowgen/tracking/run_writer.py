@@ -21,13 +21,15 @@ from mlflow.exceptions import MlflowException
 
 from knowgen.records.stored_run import ERROR_TAG, StoredRun
 from knowgen.tracking import sqlite_store, view
-from knowgen.tracking.location import StoreError, redact
+from knowgen.tracking.location import RunDeletedError, StoreError, redact
 from knowgen.tracking.store import Store
 
 logger = logging.getLogger(__name__)
 
 
 class Point(NamedTuple):
+    """One value of a metric."""
+
     metric: str
     step: int
     value: float
@@ -49,7 +51,7 @@ class DataInput(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class RunContent:
     """A run, or a part of one, as it is to be stored."""
 
     params: Mapping[str, str] = field(default_factory=dict)
@@ -58,8 +60,8 @@ class Entry:
     files: Mapping[str, bytes] = field(default_factory=dict)
     data: Iterable[DataInput] = ()
 
-    def __or__(self, other: Entry) -> Entry:
-        return Entry(
+    def __or__(self, other: RunContent) -> RunContent:
+        return RunContent(
             {**self.params, **other.params},
             {**self.tags, **other.tags},
             [*self.points, *other.points],
@@ -68,7 +70,7 @@ class Entry:
         )
 
     @classmethod
-    def read(cls, store: Store, run: StoredRun) -> Entry:
+    def read(cls, store: Store, run: StoredRun) -> RunContent:
         names = [*run.metrics, *(view.CURVES_PREFIX + name for name in view.MAIN_METRICS)]
         curves = {metric: store.read_curve(run, metric) for metric in names}
         files = {name: store.read_artifact(run, name) for name in store.artifact_names(run)}
@@ -80,8 +82,8 @@ class Entry:
         )
 
 
-class Recording:
-    """A run that is open in the store."""
+class RunWriter:
+    """Writes one run to the store, from its start to its end."""
 
     def __init__(self, store: Store, experiment: str, experiment_id: str, name: str) -> None:
         self._store = store
@@ -91,12 +93,12 @@ class Recording:
         self._head = (experiment, experiment_id, name)
         self.run: StoredRun | None = None
 
-    def start(self, entry: Entry) -> str:
+    def start(self, content: RunContent) -> str:
         """Open the run, and return its id."""
         experiment, experiment_id, name = self._head
-        with self._store.explained():
+        with self._store.translating_errors():
             info = self._store.client.create_run(
-                experiment_id, tags=dict(entry.tags), run_name=name
+                experiment_id, tags=dict(content.tags), run_name=name
             ).info
         self._artifact_uri = info.artifact_uri
         self.run = StoredRun(
@@ -107,35 +109,35 @@ class Recording:
             status=info.status,
             start_time=info.start_time,
             params={},
-            tags=dict(entry.tags),
+            tags=dict(content.tags),
             metrics={},
         )
-        self.add(replace(entry, tags={}))
+        self.add(replace(content, tags={}))
         return self.run.run_id
 
-    def add(self, entry: Entry) -> None:
+    def add(self, content: RunContent) -> None:
         """Store more of the run. Points that were sent before are not sent again."""
         assert self.run is not None
         now = int(1000 * time.time())
         # A numpy integer as step would read back as bytes.
-        plain = [Point(key, int(step), float(value)) for key, step, value in entry.points]
+        plain = [Point(key, int(step), float(value)) for key, step, value in content.points]
         points = [p for p in dict.fromkeys(plain) if p not in self._sent and math.isfinite(p.value)]
-        with self._store.explained():
+        with self._store.translating_errors(), self._noticing_deletion(self.run.run_id):
             rest = self._add_history(self.run.run_id, now, points)
             self._store.client.log_batch(
                 self.run.run_id,
                 metrics=[Metric(key, value, now, step) for key, step, value in rest],
-                params=[Param(key, value) for key, value in entry.params.items()],
-                tags=[RunTag(key, value) for key, value in entry.tags.items()],
+                params=[Param(key, value) for key, value in content.params.items()],
+                tags=[RunTag(key, value) for key, value in content.tags.items()],
                 synchronous=True,
             )
-            if entry.data:
-                self._add_inputs(self.run.run_id, [*map(_as_dataset, entry.data)])
-            if entry.files:
-                self._add_files(self.run.run_id, entry.files)
+            if content.data:
+                self._add_inputs(self.run.run_id, [*map(_as_dataset, content.data)])
+            if content.files:
+                self._add_files(self.run.run_id, content.files)
         self._sent.update(dict.fromkeys(points))
-        self.run.params.update(entry.params)
-        self.run.tags.update(entry.tags)
+        self.run.params.update(content.params)
+        self.run.tags.update(content.tags)
 
     @contextmanager
     def as_active_run(self) -> Iterator[None]:
@@ -149,7 +151,7 @@ class Recording:
             yield
         finally:
             self._was_shared = "MLFLOW_RUN_ID" not in os.environ
-            with suppress(StoreError), self._store.explained():  # the next write will tell
+            with suppress(StoreError), self._store.translating_errors():  # the next write will tell
                 while self._was_shared and mlflow.active_run():
                     mlflow.end_run("RUNNING")
             for name in ours:
@@ -161,16 +163,26 @@ class Recording:
         assert self.run is not None
         if self.run.status == "RUNNING":
             if error:
-                self.add(Entry(tags={ERROR_TAG: redact(error)[:5000]}))
-            with self._store.explained():
+                self.add(RunContent(tags={ERROR_TAG: redact(error)[:5000]}))
+            with self._store.translating_errors(), self._noticing_deletion(self.run.run_id):
                 if self._was_shared:
-                    self._have_last_word(self.run.run_id)
+                    self._restore_final_values(self.run.run_id)
                 self._store.client.set_terminated(self.run.run_id, status)
             last_values = {key: point.value for key, point in _last_of_each(self._sent).items()}
             self.run = replace(self.run, status=status, metrics=view.without_copies(last_values))
         return self.run
 
-    def _have_last_word(self, run_id: str) -> None:
+    @contextmanager
+    def _noticing_deletion(self, run_id: str) -> Iterator[None]:
+        try:
+            yield
+        except MlflowException as error:
+            is_refusal = error.error_code == "INVALID_PARAMETER_VALUE"
+            if is_refusal and self._store.client.get_run(run_id).info.lifecycle_stage == "deleted":
+                raise RunDeletedError("It was deleted from the store while it ran.") from None
+            raise
+
+    def _restore_final_values(self, run_id: str) -> None:
         """A metric that the learner logged under one of our names must not pass for ours."""
         for key, point in _last_of_each(self._sent).items():
             history = self._store.client.get_metric_history(run_id, key)
