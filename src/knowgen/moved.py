@@ -9,6 +9,7 @@ from types import ModuleType
 
 # A module that is gone, and the one that has its classes under the same names.
 _MOVED_MODULES = {
+    "knowgen.formats.data.columns": "knowgen.formats.data.pickled_columns",
     "knowgen.result": "knowgen.run.result",
     "knowgen.samplers": "knowgen.sampling.samplers",
     "knowgen.rules.cubes": "knowgen.rules.covers.cubes",

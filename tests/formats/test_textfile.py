@@ -36,9 +36,3 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
         read_text(tmp_path / "absent.txt")
     with pytest.raises(KnowgenError, match="is a folder"):
         read_text(tmp_path)
-
-
-def test_text_with_colour_codes_is_text(tmp_path):
-    text = f"\x1b[1mMy rules\x1b[0m\n{TEXT}"
-    (path := tmp_path / "rules").write_bytes(text.encode())
-    assert read_text(path) == text

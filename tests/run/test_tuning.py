@@ -11,7 +11,7 @@ from knowgen import XCSClassifier
 from knowgen.domains.families import Multiplexer
 from knowgen.domains.gaussians import Gaussians
 from knowgen.run import Settings, run
-from knowgen.run.tuning import stratified_folds
+from knowgen.run.tuning import grouped_folds, stratified_folds
 from knowgen.sampling.samplers import RIS
 
 
@@ -24,6 +24,16 @@ def test_folds_are_even_overall_and_in_each_class():
     folds = stratified_folds(y, np.random.default_rng(0))
     for rows in (y == 0, y == 1, y == 2, y >= 0):
         assert np.ptp(np.bincount(folds[rows], minlength=5)) <= 1
+
+
+def test_a_group_shares_a_fold_and_single_rows_keep_theirs():
+    groups = np.random.default_rng(0).permutation(100)
+    y = groups // 4 % 2
+    folds = grouped_folds(y, groups // 4, np.random.default_rng(1))
+    assert len(set(zip(groups // 4, folds, strict=True))) == 25
+    assert np.bincount(folds).tolist() == [20] * 5
+    alone = grouped_folds(y, groups, np.random.default_rng(1))
+    assert (alone == stratified_folds(y, np.random.default_rng(1))).all()
 
 
 def test_tuning_agrees_with_grid_search_on_the_training_set():

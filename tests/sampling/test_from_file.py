@@ -52,10 +52,55 @@ def test_with_a_test_file_every_row_is_trained_on(data, tmp_path):
     assert (len(train), numbers(test), metrics) == (100, {2, 3}, {})
 
 
-def test_settings_that_would_mislead_get_a_notice(data, caplog):
-    file_rows(from_data(data, data), SIS(), Settings())
-    assert "are its training rows" in caplog.text
+def test_settings_without_an_effect_get_a_notice(data, caplog):
+    file_rows(from_data(data), SIS(), Settings())
     assert "sampler and n_test have no effect" in caplog.text
+
+
+def written(path, rows):
+    np.savetxt(path, rows, "%g", ",")
+    return path
+
+
+def inputs(rows):
+    return set(map(bytes, np.asarray(rows.X)))
+
+
+@pytest.mark.parametrize(
+    ("n_columns", "n_values", "are_copies"),
+    [(4, 100, True), (14, 2, True), (13, 2, False), (2, 100, False), (1, 1e6, True)],
+)
+def test_copies_stay_together_unless_repeats_are_natural(tmp_path, n_columns, n_values, are_copies):
+    """The 160 rows are copies if the columns allow 16,000 inputs."""
+    rng = np.random.default_rng(0)
+    cells = rng.integers(n_values, size=(40, n_columns)) / (1 if n_values == 2 else 10)
+    rows = rng.permutation(np.repeat(np.c_[cells, np.arange(40) % 2], 4, axis=0))
+    train, test, _ = file_rows(from_data(written(tmp_path / "rows", rows)), RIS(), Settings())
+    assert inputs(train).isdisjoint(inputs(test)) == are_copies
+    assert np.bincount(test.y).tolist() == [20, 20]
+
+
+@pytest.mark.parametrize("n_values", [2, 1000])
+def test_the_training_file_is_refused_as_the_test_file(tmp_path, n_values):
+    rng = np.random.default_rng(0)
+    rows, others = np.dstack(
+        [rng.integers(n_values, size=(2, 99, 3)), rng.integers(2, size=(2, 99))]
+    )
+    train = written(tmp_path / "train", rows)
+    for same in (rows, rng.permutation(rows)):
+        with pytest.raises(KnowgenError, match="test_path holds the training rows"):
+            from_data(train, written(tmp_path / "test", same))
+    overlapping = from_data(train, written(tmp_path / "test", [*rows[:9], *others]))
+    assert len(overlapping.rows) == (99 if n_values == 2 else 90)
+
+
+def test_labels_that_are_not_the_concepts_are_refused_unless_allowed(tmp_path):
+    rows = Multiplexer(3).enumerate(8)
+    path = written(tmp_path / "rows", np.c_[np.asarray(rows.X), rows.y ^ (np.arange(8) < 3)])
+    with pytest.raises(KnowgenError, match=r"Only 62% .*sampler\.min_label_agreement"):
+        file_rows(Multiplexer(3), FromFile(path), Settings())
+    allowed = file_rows(Multiplexer(3), FromFile(path, min_label_agreement=0.5), Settings())
+    assert allowed.metrics == {"label_agreement": 5 / 8}
 
 
 def test_a_run_is_repeated_when_its_files_are_gone(cli, home, data):

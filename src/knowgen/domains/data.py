@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import hashlib
 import logging
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from knowgen.bits import Inputs, PackedBits
-from knowgen.domains.arguments import check_size, fraction
+from knowgen.domains.arguments import check_size
 from knowgen.domains.base import Dataset, Domain
+from knowgen.domains.copies import INPUTS_PER_ROW, copy_groups, repeats_are_natural, row_hashes
 from knowgen.domains.recipes import remembers_recipe
 from knowgen.errors import KnowgenError
+from knowgen.formats.data.options import ColumnKey, ColumnKeys, DecimalMark, FileName, ReadOptions
+from knowgen.formats.data.pickled_columns import Columns
 from knowgen.rules.phrases import declaration, quoted
+from knowgen.validation import Flag, Real, validated
 
 if TYPE_CHECKING:
-    from knowgen.formats.data.labelled import Data, Labelled
-    from knowgen.formats.textfile import FilePath
+    from knowgen.formats.data.labelled import FileData, Labelled
 
 logger = logging.getLogger(__name__)
 
@@ -29,36 +32,61 @@ DEFAULT_TEST_SHARE = 0.25
 
 
 @remembers_recipe
+@validated("domain.")
 def from_data(
-    path: FilePath | None = None,
-    test_path: FilePath | None = None,
-    test_share: float = DEFAULT_TEST_SHARE,
-    target: str | int | None = None,
-    ignore: Iterable[str | int] | str | int | None = None,
-    nominal: Iterable[str | int] | str | int | None = None,
+    path: FileName | None = None,
+    test_path: FileName | None = None,
+    test_share: Annotated[Real, Field(gt=0, lt=1)] = DEFAULT_TEST_SHARE,
+    target: ColumnKey | None = None,
+    ignore: ColumnKeys | None = None,
+    nominal: ColumnKeys | None = None,
+    header: Flag | None = None,
+    decimal: DecimalMark | None = None,
 ) -> DataDomain:
-    """The rows of a file: CSV or the like, ARFF, KEEL's .dat or a PLA, gzipped or not.
+    """A domain made of a data file's rows, with no known concept.
 
-    Without `test_path`, a run holds out `test_share` of each class, chosen by its data seed.
-    `target` is the class column, `ignore` are columns to leave out, and `nominal` are columns of
-    numbers that are codes. A column is given by its name, or by its position from 0.
+    A column is given by its name, or by its position from 0.
+
+    Parameters
+    ----------
+    path
+        CSV or the like, .xlsx, Parquet, ARFF, KEEL's .dat, Orange's .tab or a PLA, gzipped or not.
+    test_path
+        A file of test rows. Without one, the data seed chooses rows to hold out.
+    test_share
+        The share of each class that is held out.
+    target
+        The class column. By default it is the one titled `class`, `target` or `label`, or the last.
+    ignore
+        The columns to leave out. By default these are ids, and columns that count the rows.
+    nominal
+        Columns of numbers that are codes, or "all".
+    header
+        Whether the first row of the table holds the columns' names. By default its cells decide.
+    decimal
+        "point" or "comma", for a file whose numbers do not show their decimal mark.
+
+    Returns
+    -------
+    DataDomain
+        The domain, on which a run measures accuracies only.
     """
     from knowgen.formats.data.labelled import read_data  # pandas takes a while to import
 
     if path is None:
         raise KnowgenError("domain=data needs the file of data, as in domain.path=FILE.")
-    if not 0 < fraction("test_share", test_share) < 1:
-        raise KnowgenError(f"domain.test_share={test_share} must be above 0 and below 1.")
     if test_path is not None and test_share != DEFAULT_TEST_SHARE:
         raise KnowgenError("domain.test_share has no effect beside domain.test_path.")
-    data = read_data(str(path), test_path and str(test_path), target, ignore, nominal)
+    data = read_data(
+        path, test_path, ReadOptions("domain", target, ignore, nominal, header, decimal)
+    )
     return DataDomain(Path(str(path).removesuffix(".gz")).stem, data, test_share)
 
 
 class DataDomain(Domain):
-    """Each class is a niche, and drawing from it gives one of its rows."""
+    """The rows of a data file. Each class is a niche, and drawing from it gives one of its rows."""
 
-    def __init__(self, name: str, data: Data, test_share: float) -> None:
+    def __init__(self, name: str, data: FileData, test_share: float) -> None:
         check_size(name, 1, len(data.schema))
         self.name = name
         self.schema = data.schema
@@ -67,12 +95,19 @@ class DataDomain(Domain):
         self.is_binary = all(isinstance(e.X, PackedBits) for e in (data.rows, data.test) if e)
         self.bounds = None if self.is_binary else data.schema.bounds
         self.test_share = test_share
-        self._rows, self._test = rows, test = data.rows, data.test
-        if test and len(test.y) == len(rows.y) and _digest(test) == _digest(rows):
-            logger.warning(f"The test rows of {name} are its training rows.")
+        self._rows = rows = (
+            data.rows if data.test is None else self._unlike_test(data.rows, data.test)
+        )
+        self._test = data.test
         self.niche_classes = np.arange(len(self.class_names))
         self._counts = np.bincount(rows.y, minlength=len(self.class_names))
         self.niche_weights = self._counts / len(rows.y)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for key in ("_rows", "_test"):
+            if state[key] and isinstance(state[key].X, Columns):  # pickled by release 2
+                vars(self)[key] = state[key]._replace(X=state[key].X.matrix())
 
     @property
     def plain_data(self) -> DataDomain:
@@ -94,24 +129,50 @@ class DataDomain(Domain):
         return self._taken(self._rows, ~is_held), self._taken(self._rows, is_held)
 
     def _held_out(self, rng: np.random.Generator) -> NDArray[np.bool_]:
-        """`test_share` of each class's rows, but never all of a class."""
-        wanted = self._counts * self.test_share
+        """`test_share` of each class, but never all of a class. A row's copies go where it goes."""
+        _, first_rows = np.unique(self._copy_groups, return_index=True)
+        y = self._rows.y[first_rows]
+        counts = np.bincount(y, minlength=len(self.class_names))
+        wanted = counts * self.test_share
         n_held = np.floor(wanted).astype(np.int64)
         # The rows that rounding down leaves over go to the classes that lost most by it.
         n_more = max(1, round(wanted.sum())) - n_held.sum()
         by_loss = np.argsort(n_held - wanted, kind="stable")
-        n_held[by_loss[(n_held + 1 < self._counts)[by_loss]][:n_more]] += 1
+        n_held[by_loss[(n_held + 1 < counts)[by_loss]][:n_more]] += 1
         if not n_held.any():
             raise KnowgenError(f"{self.name} has one row of each class, so none can be held out.")
-        order = np.lexsort((rng.random(len(self._rows.y)), self._rows.y))
-        classes = self._rows.y[order]
-        is_held = np.empty(len(order), dtype=bool)
-        is_held[order] = np.arange(len(order)) - self._starts[classes] < n_held[classes]
-        return is_held
+        order = np.lexsort((rng.random(len(y)), y))
+        place_in_class = np.arange(len(y)) - _starts(counts)[y[order]]
+        is_held = np.empty(len(y), dtype=bool)
+        is_held[order] = place_in_class < n_held[y[order]]
+        return is_held[self._copy_groups]
+
+    @cached_property
+    def _copy_groups(self) -> NDArray[np.intp]:
+        return copy_groups(self._rows.X, self.schema)
+
+    def _unlike_test(self, rows: Labelled, test: Labelled) -> Labelled:
+        """The training rows, less those that the test file copies more often than chance would."""
+        trained, tested = (row_hashes(self._taken(each).X) for each in (rows, test))
+        is_leaky = np.isin(tested, trained).mean() > 1 / INPUTS_PER_ROW
+        is_leaky = is_leaky and not repeats_are_natural(rows.X, self.schema)
+        is_copy = np.isin(trained, tested) & is_leaky
+        if is_copy.all() or np.array_equal(_sorted(trained, rows.y), _sorted(tested, test.y)):
+            raise KnowgenError(
+                f"domain.test_path holds the training rows of {self.name}, so its accuracy would "
+                "say nothing of new rows. Leave domain.test_path out to hold out a share of them."
+            )
+        if not is_copy.any():
+            return rows
+        logger.warning(
+            f"{self.name}: left out {is_copy.sum():,} of the training rows, of which the test file "
+            "has copies."
+        )
+        return rows._replace(X=rows.X[~is_copy], y=rows.y[~is_copy])
 
     def draw(self, niches: NDArray[np.integer[Any]], rng: np.random.Generator) -> Inputs:
         by_class = np.argsort(self._rows.y, kind="stable")
-        chosen = by_class[self._starts[niches] + rng.integers(self._counts[niches])]
+        chosen = by_class[_starts(self._counts)[niches] + rng.integers(self._counts[niches])]
         return self._taken(self._rows, chosen).X
 
     def classify(self, X: Inputs) -> NDArray[np.int64]:
@@ -125,12 +186,12 @@ class DataDomain(Domain):
 
     @cached_property
     def _digest(self) -> str:
-        return _digest(*filter(None, (self._rows, self._test)))
-
-    @property
-    def _starts(self) -> NDArray[np.int64]:
-        """Where each class begins among the rows sorted by class."""
-        return np.cumsum(self._counts) - self._counts
+        digest = hashlib.sha256()
+        for X, y in filter(None, (self._rows, self._test)):
+            for column in (X.words if isinstance(X, PackedBits) else X).T:
+                digest.update(column.tobytes())
+            digest.update(y.tobytes())
+        return digest.hexdigest()
 
     def _taken(self, rows: Labelled, chosen: slice | NDArray[Any] = slice(None)) -> Dataset:
         X, y = rows.X[chosen], rows.y[chosen]
@@ -140,13 +201,11 @@ class DataDomain(Domain):
         return f"<{self.name}: {len(self.class_names)} classes, {len(self._rows.y):,} rows>"
 
 
-def _digest(*files: Labelled) -> str:
-    digest = hashlib.sha256()
-    for X, y in files:
-        if isinstance(X, PackedBits):
-            digest.update(X.words.tobytes("F"))
-        else:
-            for column in X.columns:
-                digest.update(np.ascontiguousarray(column.numbers(), np.float64).data)
-        digest.update(y.data)
-    return digest.hexdigest()
+def _starts(counts: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Where each class begins among the rows sorted by class."""
+    return np.cumsum(counts) - counts
+
+
+def _sorted(hashes: NDArray[np.uint64], y: NDArray[np.int32]) -> NDArray[np.uint64]:
+    """A number for each labelled row, in an order that does not depend on the file's."""
+    return np.sort(hashes + y.astype(np.uint64))

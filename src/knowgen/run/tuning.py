@@ -25,12 +25,15 @@ MAX_CANDIDATES = 100_000
 
 @dataclass(frozen=True)
 class Candidate:
+    """One choice of parameters, with its accuracy over the folds."""
+
     params: dict[str, Any]
     mean_accuracy: float
     std_accuracy: float
 
 
 def candidates(grid: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    """Every combination of the grid's values."""
     return (dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values()))
 
 
@@ -42,14 +45,36 @@ def stratified_folds(y: NDArray[Any], rng: np.random.Generator) -> NDArray[np.in
     return folds
 
 
+def grouped_folds(
+    y: NDArray[Any], groups: NDArray[Any], rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """Each row's fold, which is that of the first row of its group."""
+    _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    if len(first_rows) < N_FOLDS:
+        raise KnowgenError(
+            f"tune=true needs a row for each of {N_FOLDS} folds, and the training rows are copies "
+            f"of only {len(first_rows)}."
+        )
+    in_order = np.sort(first_rows)
+    folds = np.empty(len(y), dtype=np.intp)
+    folds[in_order] = stratified_folds(y[in_order], rng)
+    return folds[first_rows[group_of_row]]
+
+
 def cross_validate(
     learner: Adapter,
     grid: Mapping[str, Sequence[Any]],
     train: Dataset,
     rng: np.random.Generator,
+    groups: NDArray[Any] | None = None,
 ) -> list[Candidate]:
-    """Every candidate that can be fitted, in the grid's order, all on the same folds."""
-    folds = stratified_folds(train.y, rng)
+    """Every candidate that can be fitted, in the grid's order, all on the same folds.
+
+    Rows with the same number in `groups`, such as the copies of a row, share a fold.
+    """
+    folds = (
+        stratified_folds(train.y, rng) if groups is None else grouped_folds(train.y, groups, rng)
+    )
     scored, failures = [], []
     for params in candidates(grid):
         try:
@@ -75,6 +100,7 @@ def best(scored: Sequence[Candidate]) -> dict[str, Any]:
 
 
 def validation_csv(scored: Sequence[Candidate]) -> str:
+    """The text of validation.csv, with a row for each candidate."""
     columns: dict[str, list[Any]] = {
         key: ["None" if each.params[key] is None else each.params[key] for each in scored]
         for key in scored[0].params

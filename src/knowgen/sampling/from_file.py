@@ -3,45 +3,64 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from knowgen.domains.base import Dataset, Domain
 from knowgen.errors import KnowgenError
+from knowgen.formats.data.options import ColumnKey, ColumnKeys, DecimalMark, FileName, ReadOptions
 from knowgen.sampling.corruption import rare_class
 from knowgen.sampling.samplers import RIS
 from knowgen.settings import Settings, Stream
-
-if TYPE_CHECKING:
-    from knowgen.formats.textfile import FilePath
+from knowgen.validation import Chance, Flag, annotations_of, checked
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
 class FromFile:
-    """The rows of a data file, in its order, as the training set for a known concept.
+    """A sampler that gives the rows of a data file as the training set for a known concept.
 
-    `target` is the class column, and `ignore` are columns to leave out. The domain says which
-    columns are nominal, and `nominal` is only checked against it. A column is given by its name,
-    or by its position from 0.
+    A column is given by its name, or by its position from 0.
+
+    Parameters
+    ----------
+    path
+        The file, in any format that `from_data` reads.
+    target
+        The class column. By default it is the one titled `class`, `target` or `label`, or the last.
+    ignore
+        The columns to leave out. By default these are ids, and columns that count the rows.
+    nominal
+        Columns of numbers that are codes. The domain decides this, so it is only checked.
+    header
+        Whether the first row of the table holds the columns' names. By default its cells decide.
+    decimal
+        "point" or "comma", for a file whose numbers do not show their decimal mark.
+    min_label_agreement
+        The file is refused if the concept gives a smaller share of its labels. By default this is
+        three quarters of the domain's Bayes accuracy.
     """
 
-    path: FilePath | None = None
-    target: str | int | None = None
-    ignore: Iterable[str | int] | str | int | None = None
-    nominal: Iterable[str | int] | str | int | None = None
+    path: FileName | None = None
+    target: ColumnKey | None = None
+    ignore: ColumnKeys | None = None
+    nominal: ColumnKeys | None = None
+    header: Flag | None = None
+    decimal: DecimalMark | None = None
+    min_label_agreement: Chance | None = None
 
     def __post_init__(self) -> None:
         if self.path is None:
             raise KnowgenError("sampler=file needs the file of data, as in sampler.path=FILE.")
+        self._checked_settings()
         self._read: tuple[object, Dataset] | None = None
 
     def sample(self, domain: Domain, n_rows: int, rng: np.random.Generator) -> Dataset:
+        """`n_rows` of the rows, chosen at random, in the file's order."""
         return _some_rows(self.rows(domain), n_rows, rng, str(self.path))
 
     def rows(self, domain: Domain) -> Dataset:
@@ -52,15 +71,24 @@ class FromFile:
         changed = path.stat().st_mtime_ns if path.exists() else None
         key = (repr(self), changed, domain.fingerprint, domain.schema)
         if self._read is None or self._read[0] != key:
-            columns = self.target, self.ignore, self.nominal
-            stored, y = read_labelled(str(self.path), domain.schema, domain.class_names, *columns)
-            X = stored[:]
+            given = self._checked_settings()
+            del given["path"], given["min_label_agreement"]
+            options = ReadOptions("sampler", **given)
+            X, y = read_labelled(str(self.path), domain.schema, domain.class_names, options)
             niches = np.full(len(y), -1) if domain.ruled is None else domain.ruled.niche_of(X)
             self._read = key, Dataset(X, y, niches)
         return self._read[1]
 
+    def _checked_settings(self) -> dict[str, Any]:
+        return {
+            name: checked(f"sampler.{name}", getattr(self, name), annotation)
+            for name, annotation in annotations_of(FromFile).items()
+        }
+
 
 class FileRows(NamedTuple):
+    """The rows that a run takes from a file, and what is measured of them."""
+
     #: Before any noise.
     train: Dataset
     #: None where the test set is drawn from a concept.
@@ -87,7 +115,7 @@ def file_rows(domain: Domain, sampler: Any, settings: Settings) -> FileRows | No
             metrics["test_share"] = len(test) / (len(rows) + len(test))
     elif isinstance(sampler, FromFile):
         rows, source = sampler.rows(domain), str(sampler.path)
-        metrics = _label_agreement(domain, rows, source)
+        metrics = _label_agreement(domain, rows, sampler)
     else:
         return None
     thinning_rng, choice_rng = settings.rng(Stream.TRAIN).spawn(2)
@@ -100,7 +128,9 @@ def file_rows(domain: Domain, sampler: Any, settings: Settings) -> FileRows | No
     return FileRows(rows, test, metrics)
 
 
-def _label_agreement(domain: Domain, rows: Dataset, source: str) -> dict[str, float]:
+def _label_agreement(domain: Domain, rows: Dataset, sampler: FromFile) -> dict[str, float]:
+    """The share of the labels that the concept gives too. Too low a share is refused."""
+    source, least = sampler.path, sampler.min_label_agreement
     classes = domain.classify(rows.X)
     is_decided = classes >= 0
     if not is_decided.all():
@@ -112,10 +142,11 @@ def _label_agreement(domain: Domain, rows: Dataset, source: str) -> dict[str, fl
     if not is_decided.any():
         return {}
     agreement = float((classes == rows.y)[is_decided].mean())
-    if agreement < 0.75 * domain.bayes_accuracy:
-        logger.warning(
+    if agreement < (0.75 * domain.bayes_accuracy if least is None else least):
+        raise KnowgenError(
             f"Only {agreement:.0%} of the labels in {source} are those that {domain.name} gives. "
-            "Check the domain, sampler.target and the order of the columns."
+            "Check the domain, sampler.target and the order of the columns. If the labels are "
+            "that noisy, set sampler.min_label_agreement=0."
         )
     return {"label_agreement": agreement}
 

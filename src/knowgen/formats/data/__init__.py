@@ -1,1 +1,1 @@
-"""Files of labelled rows: delimited text, ARFF, KEEL's .dat, and a PLA of sampled rows."""
+"""Files of labelled rows. `reader` gives every cell as text, and `labelled` gives it a meaning."""

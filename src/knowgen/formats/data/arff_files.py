@@ -3,121 +3,132 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import IO, Any
-
-import arff
-import numpy as np
-import pandas as pd
+from collections.abc import Iterable, Iterator
+from typing import IO
 
 from knowgen.errors import KnowgenError, did_you_mean
-from knowgen.formats.data.delimited import read_rows
-from knowgen.formats.data.layout import Layout
-from knowgen.formats.data.sheet import Cells, Sheet, as_text, check_size, tidy
-from knowgen.formats.table import excerpt, line_error
+from knowgen.formats.data.text_table import MISSING, QUOTED, Row, TextTable, check_size, cleaned
+from knowgen.formats.line_errors import at_line, excerpt, line_error
 
-_ATTRIBUTE = re.compile(r"""@attribute\s+('(?:\\.|[^'\\])*'|"[^"]*"|[^\s{]+)\s*(.+)""", re.I)
+_IN_QUOTES = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_BETWEEN_COMMAS = re.compile(rf",\s*((?:{_IN_QUOTES})(?=\s*(?:,|$))|[^,]*)")
+_BETWEEN_SPACES = re.compile(rf"{_IN_QUOTES}|[^,\s]+")
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_IN_QUOTES}|[^\s{{]+)\s*(.+)", re.I)
 _ROLE = re.compile(r"@(input|output)s?\s+(.*)", re.I)
-_NUMERIC = re.compile(r"(numeric|real|integer)\b", re.I)
-_ROWS_AT_ONCE = 10_000
+_WEIGHT = re.compile(r"(.+?)[\s,]*\{\s*([-+\d.eE]+)\s*\}")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def is_arff(head: str) -> bool:
-    return bool(re.search(r"^\s*@(relation|attribute)\s", head, re.I | re.M))
+    return bool(re.search(r"^[^\S\n]*@(relation|attribute)\s", head, re.I | re.M))
 
 
-def read_arff(file: IO[str], source: str) -> Sheet:
-    file.seek(0)
+def read_arff(file: IO[str], source: str) -> TextTable:
     lines = enumerate(file, start=1)
-    kinds, roles, data_line = _declarations(lines, source)
-    nominal = {name for name, kind in kinds.items() if not _NUMERIC.match(kind)}
-    if roles or any("[" in kinds[name] for name in kinds.keys() - nominal):
-        # KEEL quotes nothing, and its values may hold spaces.
-        sheet = read_rows(file, source, Layout(",", list(kinds), "", data_line + 1))
-    else:
-        sheet = _rows(lines, kinds, source)
-    for name in {*roles.get("input", []), *roles.get("output", [])} - kinds.keys():
-        raise KnowgenError(f"{source} declares no attribute {name}. {did_you_mean(name, kinds)}")
-    sheet.nominal, sheet.target = nominal, next(iter(roles.get("output", [])), None)
-    sheet.unused = (kinds.keys() - roles.get("input", kinds)) | set(roles.get("output", []))
-    return sheet
-
-
-def _declarations(
-    lines: Iterator[tuple[int, str]], source: str
-) -> tuple[dict[str, str], dict[str, list[str]], int]:
-    """Each attribute's type, KEEL's inputs and outputs, and the line of @data."""
-    kinds: dict[str, str] = {}
+    numeric: set[str] = set()
+    #: Every attribute, with its values if they are listed.
+    values: dict[str, list[str]] = {}
     roles: dict[str, list[str]] = {}
-    for number, raw in lines:
-        line = tidy(raw)
-        if line.lower().startswith("@data") and kinds:
-            return kinds, roles, number
-        if declared := _ATTRIBUTE.match(line):
-            name = (
-                re.sub(r"\\(.)", r"\1", declared[1][1:-1])
-                if declared[1][0] in "'\""
-                else declared[1]
-            )
-            if name in kinds:
+    for number, line in _declarations(lines, source):
+        if attribute := _ATTRIBUTE.match(line):
+            name, kind = cleaned(_unquoted(attribute[1])), attribute[2]
+            if name in values:
                 raise line_error(source, number, f"the attribute {name} is declared twice.")
-            if not re.match(r"\{.*\}|(numeric|real|integer|string|date)\b", declared[2], re.I):
+            if not re.match(r"\{.*\}|(numeric|real|integer|string|date)\b", kind, re.I):
                 problem = "is not a type. It is numeric, string, date, or values such as {a,b}."
-                raise line_error(source, number, f"{excerpt(declared[2])} {problem}")
-            kinds[name] = declared[2]
-            check_size(source, 0, len(kinds))
+                raise line_error(source, number, f"{excerpt(kind)} {problem}")
+            values[name] = _listed(kind[1 : kind.rindex("}")]) if kind[0] == "{" else []
+            if re.match("numeric|real|integer", kind, re.I):
+                numeric.add(name)
         elif role := _ROLE.match(line):
-            roles[role[1].lower()] = [name.strip(" '\"") for name in role[2].split(",")]
-        elif line.startswith("@") and not line.lower().startswith("@relation"):
+            roles[role[1].lower()] = _listed(role[2])
+        elif not line.lower().startswith("@relation"):
             raise line_error(source, number, f"{excerpt(line)} is not a declaration of ARFF.")
+    check_size(source, 0, len(values))
+    inputs, outputs = roles.get("input", list(values)), roles.get("output", [])
+    for name in {*inputs, *outputs} - values.keys():
+        raise KnowgenError(f"{source} declares no attribute {name}. {did_you_mean(name, values)}")
+    table = TextTable.from_rows(source, list(values), _rows(lines, list(values.values()), source))
+    table.numeric = numeric
+    table.nominal = {name: listed for name, listed in values.items() if name not in numeric}
+    table.target = outputs[0] if outputs else None
+    table.unused = (values.keys() - set(inputs)) | set(outputs)
+    labels = table.target or list(values)[-1]
+    if "unlabeled" not in values[labels]:  # KEEL's word for a row without a class
+        table.columns[labels] = table.columns[labels].replace("unlabeled", "")
+    return table
+
+
+def _declarations(lines: Iterator[tuple[int, str]], source: str) -> list[tuple[int, str]]:
+    """The declarations above @data, each in one line, even if its list of values was wrapped."""
+    found: list[tuple[int, str]] = []
+    for number, raw in lines:
+        line = _without_comment(raw, r"(?<![^\s}])%")
+        if line.lower().startswith("@data") and any(_ATTRIBUTE.match(text) for _, text in found):
+            return found
+        if line.startswith("@"):
+            found.append((number, line))
+        elif found and not found[-1][1].endswith("}"):
+            found[-1] = found[-1][0], f"{found[-1][1]} {line}".strip()
     raise KnowgenError(f"{source} needs lines of @attribute, and then the line @data.")
 
 
-def _rows(lines: Iterator[tuple[int, str]], kinds: dict[str, str], source: str) -> Sheet:
-    numbers: list[int] = []
-
-    def document() -> Iterator[str]:
-        # liac-arff misreads some quoted names, cuts an integer's decimals, and knows no dates.
-        yield "@relation data"
-        for at, kind in enumerate(kinds.values()):
-            plain = "numeric" if _NUMERIC.match(kind) else "string"
-            yield f"@attribute a{at} {kind[: kind.rindex('}') + 1] if kind[0] == '{' else plain}"
-        yield "@data"
-        for number, line in lines:
-            if line.strip() and not line.lstrip().startswith("%"):
-                numbers.append(number)
-                check_size(source, len(numbers), len(kinds))
-                yield line
-
-    try:
-        loaded = arff.load(document(), return_type=arff.DENSE_GEN)
-        frames = [pd.DataFrame(block) for block in _blocks(loaded["data"])]
-    except arff.ArffException as error:
-        raise _explained(error, source, numbers) from None
-    frame = pd.concat(frames) if frames else pd.DataFrame(columns=range(len(kinds)))
-    columns: dict[str, Cells] = {}
-    for at, (name, (_, values)) in enumerate(zip(kinds, loaded["attributes"], strict=True)):
-        cells = frame[at]
-        if values == "NUMERIC":
-            columns[name] = cells.to_numpy(np.float64, na_value=np.nan)
-        else:
-            declared = None if values == "STRING" else list(dict.fromkeys(filter(None, values)))
-            columns[name] = as_text(pd.Categorical(cells, declared))
-    return Sheet(source, columns, np.array(numbers, dtype=np.int64))
+def _rows(lines: Iterable[tuple[int, str]], values: list[list[str]], source: str) -> Iterator[Row]:
+    """A row with a whole number as its weight comes that many times."""
+    # KEEL quotes nothing, so its value 50% does not start a comment.
+    mark = r"(?<!\S)%" if any("%" in value for each in values for value in each) else "%"
+    for number, raw in lines:
+        line, weight = _without_comment(raw, mark), "1"
+        if not line:
+            continue
+        if line.endswith("}") and (weighted := _WEIGHT.fullmatch(line)):
+            line, weight = weighted.groups()
+        with at_line(source, number):
+            if not re.fullmatch(r"\d{1,6}(\.0*)?", weight):
+                raise KnowgenError(
+                    f"the row has the weight {weight}. Only a whole number below a million can "
+                    "be used, as that many copies of the row."
+                )
+            cells = _sparse(line, values) if line[0] == "{" else _dense(line, len(values))
+        yield from [Row(number, cells)] * int(float(weight))
 
 
-def _blocks(rows: Iterator[list[Any]]) -> Iterator[list[list[Any]]]:
-    while block := [row for _, row in zip(range(_ROWS_AT_ONCE), rows, strict=False)]:
-        yield block
+def _dense(line: str, width: int) -> list[str]:
+    has_quotes = "'" in line or '"' in line
+    cells = _BETWEEN_COMMAS.findall(f",{line}") if has_quotes else line.split(",")
+    if len(cells) != width:
+        cells = _BETWEEN_SPACES.findall(line)
+    if len(cells) != width:
+        raise KnowgenError(f"the row does not have one cell for each of the {width} attributes.")
+    return list(map(_unquoted, cells)) if has_quotes else cells
 
 
-def _explained(error: Exception, source: str, numbers: list[int]) -> KnowgenError:
-    if not numbers:
-        return KnowgenError(f"{source} has a list of nominal values that cannot be read.")
-    problems = {
-        arff.BadDataFormat: "the row does not have one cell for each attribute.",
-        arff.BadNumericalValue: "a numeric attribute's cell is not a number.",
-        arff.BadNominalValue: str(error).partition(", at line")[0].replace("Data", "the") + ".",
-    }
-    problem = problems.get(type(error), "the row is not ARFF. Quote a value that holds spaces.")
-    return line_error(source, numbers[-1], problem)
+def _sparse(line: str, values: list[list[str]]) -> list[str]:
+    """A cell that the row leaves out is 0, or a nominal attribute's first value."""
+    cells = [listed[0] if listed else "0" for listed in values]
+    words = _BETWEEN_SPACES.findall(line[1:-1])
+    positions = words[::2]
+    in_range = all(at.isdecimal() and int(at) < len(cells) for at in positions)
+    if len(words) % 2 or not in_range or not line.endswith("}"):
+        raise KnowgenError("a sparse row is pairs of a position and a value, as in {0 1.5, 3 red}.")
+    for at, cell in zip(positions, words[1::2], strict=True):
+        cells[int(at)] = _unquoted(cell)
+    return cells
+
+
+def _listed(text: str) -> list[str]:
+    words = _BETWEEN_COMMAS.findall(f",{text}") if "," in text else _BETWEEN_SPACES.findall(text)
+    return [name for word in words if (name := cleaned(_unquoted(word.strip())))]
+
+
+def _unquoted(cell: str) -> str:
+    if len(cell) < 2 or cell[0] not in "'\"" or cell[-1] != cell[0]:
+        return cell
+    text = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
+    return QUOTED + text if text and text in MISSING else text
+
+
+def _without_comment(line: str, mark: str) -> str:
+    if "%" in line:
+        line = re.sub(rf"({_IN_QUOTES})|{mark}.*", lambda found: found[1] or "", line)
+    return line.strip()

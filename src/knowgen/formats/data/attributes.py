@@ -1,177 +1,197 @@
-"""A data file's columns as attributes, and its cells as the numbers that learners get."""
+"""Deciding whether a column of text is nominal, a bit or real, and turning it into numbers."""
 
 from __future__ import annotations
 
-import logging
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from knowgen.bits import PackedBits
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.data.columns import Column, Columns, by_value
-from knowgen.formats.data.sheet import Cells, Sheet, as_text
-from knowgen.formats.notation import (
-    SPREADSHEET_DAMAGE,
-    TRUTH_VALUES,
-    class_index,
-    natural_order,
-    notice_positions,
-    notice_spellings,
-    value_index,
-)
+from knowgen.formats.data.header import is_number
+from knowgen.formats.data.options import ReadOptions
+from knowgen.formats.data.text_table import MISSING, QUOTED, TextTable, cleaned
+from knowgen.formats.labels import TRUTH_VALUES, natural_order, value_index
+from knowgen.formats.line_errors import excerpt
 from knowgen.formats.numbers import decimal_mark, parse_number
-from knowgen.formats.table import excerpt
-from knowgen.rules.schema import Attribute, Schema
-
-logger = logging.getLogger(__name__)
+from knowgen.rules.schema import Attribute
 
 MAX_VALUES = 4096
+
 #: A column of numbers and words, such as 2, 3, 4 and `more`, is nominal if it has no more numbers.
 _MOST_CODES = 10
+_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]0+(?:[eE]\+?0+)?)?")
+_NO_NUMBER = [*MISSING, *(QUOTED + word for word in MISSING)]
 
 
-def attribute_of(sheets: Sequence[Sheet], name: str, is_nominal: bool, group: str) -> Attribute:
-    """What a column is, in the files that have it. Its cells are brought to that form."""
-    if not is_nominal:
-        for sheet in sheets:
-            sheet.columns[name] = _numbers_or_text(sheet, name, group)
-    if is_nominal or any(isinstance(each.columns[name], pd.Categorical) for each in sheets):
-        for sheet in sheets:
-            sheet.columns[name] = as_text(sheet.columns[name])
-        values = {value for sheet in sheets for value in as_text(sheet.columns[name]).categories}
+def labels(table: TextTable, name: str, values: Collection[str] = ()) -> pd.Categorical:
+    """A column's cells as labels, which are never parsed as numbers.
+
+    `values`, and those that the file declares, are labels even if they look like a missing cell.
+    """
+    declared = table.nominal.get(name, [])
+    codes, cells = table.columns[name].factorize()
+    missing = set(MISSING) - {*values, *declared}
+    of_cells = {cell: label for cell in cells if cell not in missing and (label := cleaned(cell))}
+    for cell, label in of_cells.items():
+        if declared and label not in declared:
+            problem = f"{excerpt(label)} is not among the values of {name}: {first_few(declared)}."
+            raise table.error((table.columns[name] == cell).to_numpy(), problem)
+    found = [of_cells.get(cell) for cell in cells]
+    return pd.Categorical(found, sorted({*of_cells.values(), *declared}))[codes]
+
+
+def shared_labels(columns: list[pd.Categorical]) -> list[pd.Categorical]:
+    """One column of several files, with the same categories in each, in natural order."""
+    # A data frame writes the codes 1 and 2 as 1.0 and 2.0 once a cell is missing.
+    whole = [
+        [found[1] for label in cells.categories if (found := _WHOLE_NUMBER.fullmatch(label))]
+        for cells in columns
+    ]
+    pairs = list(zip(columns, whole, strict=True))
+    if all(len(set(codes)) == len(cells.categories) for cells, codes in pairs):
+        columns = [cells.rename_categories(codes) for cells, codes in pairs]
+    values = sorted({label for cells in columns for label in cells.categories}, key=natural_order)
+    return [cells.set_categories(values) for cells in columns]
+
+
+def check_spellings(values: Iterable[str], name: str, source: str, group: str) -> None:
+    """Refuse two values of a column that may be one, such as `Red` and `red`, or 1 and 1.0."""
+    first: dict[str, str] = {}
+    for value in sorted(values):
+        key = unicodedata.normalize("NFKC", value).casefold().removesuffix(".0").removesuffix(".")
+        is_genotype = re.fullmatch(r"([a-z])\1", key)  # AA, Aa and aa differ
+        if key and not is_genotype and first.setdefault(key, value) != value:
+            raise KnowgenError(
+                f"The column {name} of {source} has {excerpt(first[key])} and {excerpt(value)}. If "
+                f"they are one value, spell them alike. If not, name the column in {group}.nominal."
+            )
+
+
+def indices(table: TextTable, name: str, attribute: Attribute) -> NDArray[np.float64]:
+    """The index of each cell's value in a given nominal attribute, or NaN where it is missing."""
+    cells = labels(table, name, attribute.values).remove_unused_categories()
+    of_labels = []
+    for label in cells.categories:
+        try:
+            of_labels.append(value_index(label, attribute))
+        except KnowgenError as error:
+            raise table.error(np.asarray(cells == label), str(error)) from None
+    return np.array([*of_labels, np.nan])[cells.codes]  # A missing cell has the code -1.
+
+
+class ColumnReader:
+    """Turns the input columns of a file, or of a training and a test file, into numbers."""
+
+    def __init__(self, tables: Sequence[TextTable], inputs: Iterable[str], options: ReadOptions):
+        self._tables, self._group = tables, options.group
+        self._given_mark = {None: None, "point": ".", "comma": ","}[options.decimal]
+        first_cells = (cell for name in inputs for cell in tables[0].columns[name].iloc[:100])
+        self._shown_mark = decimal_mark(filter(is_number, first_cells))
+
+    def infer(self, name: str, is_nominal: bool) -> tuple[Attribute, list[NDArray[np.float64]]]:
+        """The attribute that the column is in all the files, and its cells in each."""
+        numbers = None if is_nominal else self._numbers_unless_nominal(name)
+        if numbers is None:
+            return self._as_nominal(name, is_declared=is_nominal)
+        known = np.concatenate(numbers)
+        known = known[~np.isnan(known)]
+        if ((known == 0) | (known == 1)).all():
+            return Attribute.bit(name), numbers
+        return Attribute.real(name, known.min(), known.max()), numbers
+
+    def encode(self, name: str, attribute: Attribute) -> NDArray[np.float64]:
+        """The first file's column as the cells of a given attribute."""
+        table = self._tables[0]
+        if not attribute.is_real:
+            return indices(table, name, attribute)
+        numbers, is_word = self._parse(table, name)
+        if is_word.any():
+            word = table.columns[name][is_word].iloc[0]
+            raise table.error(is_word, f"{name} takes numbers, not {excerpt(word)}.")
+        return numbers
+
+    def _as_nominal(
+        self, name: str, is_declared: bool
+    ) -> tuple[Attribute, list[NDArray[np.float64]]]:
+        columns = shared_labels([labels(table, name) for table in self._tables])
+        values = columns[0].categories
         if len(values) > MAX_VALUES:
             raise KnowgenError(
-                f"The column {name} of {sheets[0].source} has {len(values):,} different values, "
-                f"and the limit for a nominal one is {MAX_VALUES:,}. If it is an id or free text, "
-                f"leave it out with {group}.ignore."
+                f"The column {name} of {self._tables[0].source} has {len(values):,} different "
+                f"values, and the limit for a nominal one is {MAX_VALUES:,}. If it is an id or "
+                f"free text, leave it out with {self._group}.ignore."
             )
-        notice_spellings(values, f"values of {name}", sheets[0].source)
-        return Attribute.nominal(name, sorted(values, key=natural_order))
-    if all(_are_bits(np.asarray(sheet.columns[name])) for sheet in sheets):
-        return Attribute.bit(name)
-    columns = [np.asarray(sheet.columns[name]) for sheet in sheets]
-    low = np.fmin.reduce([np.fmin.reduce(cells) for cells in columns])
-    return Attribute.real(name, low, np.fmax.reduce([np.fmax.reduce(cells) for cells in columns]))
+        if not is_declared:
+            check_spellings(values, name, self._tables[0].source, self._group)
+        codes = [np.where(cells.isna(), np.nan, cells.codes) for cells in columns]
+        return Attribute.nominal(name, values), codes
 
-
-def inputs_of(
-    sheet: Sheet, names: Sequence[str], schema: Schema
-) -> tuple[PackedBits | Columns, int]:
-    """The rows, and how many of their cells are missing."""
-    X = Columns([_encoded(sheet, *each) for each in zip(names, schema, strict=True)])
-    n_missing = sum(column.n_missing for column in X.columns)
-    return X.packed() if schema.is_binary and not n_missing else X, n_missing
-
-
-def drop_unlabelled(sheet: Sheet, target: str) -> None:
-    is_missing = np.asarray(pd.isna(sheet.columns[target]))
-    if is_missing.all():
-        raise KnowgenError(f"No row of {sheet.source} has a class in the column {target}.")
-    if is_missing.any():
-        logger.warning(
-            f"{sheet.source}: left out {is_missing.sum():,} of the rows, which have no class: "
-            f"line {first_few(sheet.lines[is_missing])}."
-        )
-        sheet.keep(~is_missing)
-
-
-def labels_of(sheet: Sheet, target: str, class_names: Sequence[str]) -> NDArray[np.int32]:
-    position = {name: at for at, name in enumerate(class_names)}
-    by_position: list[str] = []
-
-    def index_of(text: str) -> int:
-        return position[text] if text in position else class_index(text, class_names, by_position)
-
-    indices = _translated(sheet, target, index_of).numbers()
-    notice_positions(by_position, sheet.source)
-    return indices.astype(np.int32)
-
-
-def _numbers_or_text(sheet: Sheet, name: str, group: str) -> Cells:
-    """Text that pandas left as it was may be numbers in a spreadsheet's form, or True and False."""
-    cells = sheet.columns[name]
-    if not isinstance(cells, pd.Categorical):
-        return cells
-    of_values = _parsed(sheet, name, cells)
-    if np.isnan(of_values).all() and of_values:
-        return cells
-    numbers = by_value(cells, of_values).numbers()
-    is_word = np.isnan(numbers) & (cells.codes >= 0)
-    if not is_word.any():
-        return numbers
-    words, n_numbers = list(map(str, cells[is_word].unique())), int((~np.isnan(numbers)).sum())
-    is_stray = len(words) == is_word.sum() or len(np.unique(numbers)) > _MOST_CODES + 1
-    if n_numbers > 3 * is_word.sum() and (is_stray or SPREADSHEET_DAMAGE.search(words[0])):
-        raise sheet.error(
+    def _numbers_unless_nominal(self, name: str) -> list[NDArray[np.float64]] | None:
+        """Each file's numbers, or None for a column of words. A stray word is refused."""
+        parsed = [(table, *self._parse(table, name)) for table in self._tables]
+        words = pd.concat([table.columns[name][is_word] for table, _, is_word in parsed])
+        if words.empty:
+            return [numbers for _, numbers, _ in parsed]
+        known = np.concatenate([numbers[~np.isnan(numbers)] for _, numbers, _ in parsed])
+        are_codes = len(np.unique(known)) <= _MOST_CODES
+        if len(known) > 3 * len(words):
+            is_stray = not are_codes or words.is_unique or words.iloc[0].startswith("#")
+        else:  # One word among many numbers stands for a missing one, however often it comes.
+            is_stray = not are_codes and words.nunique() == 1
+        if not is_stray and name not in self._tables[0].numeric:
+            return None
+        table, _, is_word = next(each for each in parsed if each[2].any())
+        raise table.error(
             is_word,
-            f"{excerpt(words[0])} is among the numbers of the column {name}. Mend it, write ? for "
-            f"a missing value, or name the column in {group}.nominal.",
+            f"{excerpt(words.iloc[0])} is among the numbers of the column {name}. Mend it, write ? "
+            f"for a missing value, or name the column in {self._group}.nominal.",
         )
-    return cells
 
-
-def _parsed(sheet: Sheet, name: str, cells: pd.Categorical) -> list[float]:
-    """Each category's number, or NaN. Whether `1,234` is above 2 depends on the other cells."""
-    values = [value for value in cells.categories if re.fullmatch(r"[-+−\d.,'’ eE]*\d", value)]
-    mark = decimal_mark(values) or sheet.decimal_mark
-    if mark is None and (unclear := next((value for value in values if "," in value), None)):
-        mark = "," if sheet.delimiter == ";" else "."
-        if (number := parse_number(unclear, mark)) is not None:
-            logger.warning(
-                f"{sheet.source}: {unclear} in the column {name} is read as {number:.15g}."
+    def _parse(self, table: TextTable, name: str) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Each cell's number or NaN, and which cells are words."""
+        cells = table.columns[name]
+        is_missing = cells.isin(_NO_NUMBER).to_numpy()
+        cells = cells.mask(is_missing)
+        mark = "." if name in table.numeric else self._given_mark or self._shown_mark
+        numbers = _plain_numbers(cells, mark)
+        if numbers is None:
+            codes, found = cells.factorize()
+            mark = self._decimal_mark(table, name, list(found))
+            of_cells = [parse_number(TRUTH_VALUES.get(c.casefold(), c), mark) for c in found]
+            numbers = np.array([*of_cells, None], dtype=np.float64)[codes]
+        if np.isinf(numbers).any():
+            raise table.error(
+                np.isinf(numbers), f"{name} is infinite. Write ? for a missing value."
             )
-            sheet.decimal_mark = mark
+        return numbers, np.isnan(numbers) & ~is_missing
 
-    def number_of(text: str) -> float:
-        number = parse_number(TRUTH_VALUES.get(text.casefold(), text), mark or ".")
-        return np.nan if number is None else number
-
-    return list(map(number_of, cells.categories))
-
-
-def _numbers(sheet: Sheet, name: str) -> NDArray[np.float64]:
-    cells = sheet.columns[name]
-    if isinstance(cells, pd.Categorical):
-        numbers = by_value(cells, _parsed(sheet, name, cells)).numbers()
-        if (is_word := np.isnan(numbers) & (cells.codes >= 0)).any():
-            raise sheet.error(
-                is_word, f"{name} takes numbers, not {excerpt(str(cells[is_word][0]))}."
+    def _decimal_mark(self, table: TextTable, name: str, cells: list[str]) -> str:
+        """The mark that is given, or that the column shows, or that the other columns show."""
+        numbers = list(filter(is_number, cells))
+        if mark := self._given_mark or decimal_mark(numbers) or self._shown_mark:
+            return mark
+        unclear = [cell for cell in numbers if "," in cell]
+        if unclear and len(numbers) > len(cells) / 2 and all(c.count(",") == 1 for c in unclear):
+            raise table.error(
+                (table.columns[name] == unclear[0]).to_numpy(),
+                f"the comma of {unclear[0]} in the column {name} may mark decimals or thousands. "
+                f"Say which with {self._group}.decimal=comma or {self._group}.decimal=point.",
             )
-        return numbers
-    if cells.dtype.kind == "f" and (is_infinite := np.isinf(cells)).any():
-        raise sheet.error(is_infinite, f"{name} is infinite. Write ? for a missing value.")
-    return cells
+        return "."
 
 
-def _encoded(sheet: Sheet, name: str, attribute: Attribute) -> Column:
-    cells = sheet.columns[name]
-    if attribute.is_real:
-        return Column(_numbers(sheet, name))
-    if attribute.kind == "bit" and isinstance(cells, np.ndarray) and _are_bits(cells):
-        return Column(cells)
-    return _translated(sheet, name, lambda text: value_index(text, attribute))
-
-
-def _are_bits(cells: NDArray[Any]) -> bool:
-    if cells.dtype.kind in "iu":
-        return bool(cells.min() >= 0 and cells.max() <= 1)
-    return all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in (cells[:99], cells))
-
-
-def _translated(sheet: Sheet, name: str, index_of: Callable[[str], int]) -> Column:
-    cells = as_text(sheet.columns[name])
-
-    def blamed(text: str) -> float:
-        try:
-            return index_of(text)
-        except KnowgenError as error:
-            if (is_wrong := np.asarray(cells == text)).any():
-                raise sheet.error(is_wrong, str(error)) from None
-            return np.nan  # a value that the file declares, and never uses
-
-    return by_value(cells, list(map(blamed, cells.categories)))
+def _plain_numbers(cells: pd.Series[str], mark: str | None) -> NDArray[np.float64] | None:
+    """The numbers, if every cell is one and none has a mark between thousands."""
+    if mark == ",":
+        if cells.str.contains(".", regex=False).any():
+            return None
+        cells = cells.str.replace(",", ".")
+    with suppress(pa.ArrowInvalid):
+        return np.asarray(pa.array(cells).cast(pa.float64()))
+    return None

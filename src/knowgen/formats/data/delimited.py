@@ -1,115 +1,134 @@
-"""The cells of a delimited file. pandas parses its rows, a part in each thread."""
+"""Tables with an optional header: CSV and its kin, Orange's .tab, and a worksheet's rows."""
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Collection, Iterable
-from typing import IO, Any
-
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import IO
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.data.layout import Layout
-from knowgen.formats.data.rows import Rows, checked_rows
-from knowgen.formats.data.sheet import MISSING, Cells, Sheet, as_text
-from knowgen.formats.data.threads import in_threads
-from knowgen.formats.data.vocabulary import Vocabulary
+from knowgen.formats.data.header import COMMENT_MARKS, Layout, find_layout, is_number, usual_width
+from knowgen.formats.data.options import ReadOptions
+from knowgen.formats.data.orange import find_orange_header
+from knowgen.formats.data.text_table import MISSING, QUOTED, Row, TextTable, check_size, cleaned
+from knowgen.formats.line_errors import excerpt, line_error
+
+#: The delimiter and the header are looked for in this many rows.
+N_FIRST_ROWS = 200
+
+_QUOTED_WORD = re.compile(f'(?<!")"({"|".join(filter(str.isalpha, MISSING))}|N/A|n/a)"(?!")')
+_BLANK_OR_RULE = re.compile(r"[\s\ufeff]*|\s*:?[-=*_]{3,}:?\s*|```\w*")
 
 
-def read_rows(file: IO[str], source: str, layout: Layout, values: Collection[str] = ()) -> Sheet:
-    """`values` are words that stand for themselves, though they look like a missing cell."""
-    missing = [word for word in MISSING if word not in values]
-    parsed, lines = _parse(checked_rows(file, source, layout), source, layout, missing)
-    # pandas guesses a type for each stretch of rows, and a number has lost its spelling by then.
-    if mixed := [name for name, column in parsed.items() if column.is_mixed]:
-        parsed.clear()
-        parsed, lines = _parse(checked_rows(file, source, layout), source, layout, missing, mixed)
-    cells = in_threads(lambda name: parsed.pop(name).cells(), layout.names)
-    columns = dict(zip(layout.names, cells, strict=True))
-    sheet = Sheet(source, columns, lines, has_header=layout.header is not None)
-    sheet.delimiter, sheet.decimal_mark = layout.delimiter, layout.decimal_mark
-    return sheet
+def read_delimited(file: IO[str], source: str, options: ReadOptions) -> TextTable:
+    first_lines = list(islice(file, N_FIRST_ROWS))
+    delimiter = _best_delimiter(first_lines)
+    rows = _split(chain(first_lines, file), delimiter, source)
+    return read_rows(rows, source, options, delimiter)
 
 
-def _parse(
-    parts: Iterable[Rows],
-    source: str,
-    layout: Layout,
-    missing: list[str],
-    texts: Collection[str] = (),
-) -> tuple[dict[str, _Column], NDArray[np.int64]]:
-    """The columns, of which `texts` are left as they are written, and each row's line."""
-    columns = {name: _Column(missing) for name in layout.names}
-
-    def parse(rows: Rows) -> NDArray[np.int64]:
-        try:
-            frame = pd.read_csv(
-                rows,
-                sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
-                header=None,
-                names=layout.names,
-                usecols=range(len(layout.names)),
-                index_col=False,
-                dtype=dict.fromkeys(texts, str) or None,
-                # Looking each word up here would be slow, and `as_text` finds the missing ones.
-                na_values={name: missing for name in columns if not columns[name].has_words},
-                keep_default_na=False,
-                decimal=layout.decimal_mark or ".",
-            )
-        except pd.errors.ParserError as error:
-            raise KnowgenError(f"{source} is not a table ({str(error).strip()}).") from None
-        if len(frame) != len(rows.lines):
-            raise KnowgenError(f"{source} has a quotation mark that is not closed.")
-        for name, cells in frame.items():
-            columns[str(name)].add(rows.lines[0], cells)
-        return rows.lines
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is read as text
-        return columns, np.concatenate([np.arange(0), *in_threads(parse, parts)])
+def read_rows(
+    rows: Iterator[Row], source: str, options: ReadOptions, delimiter: str | None = None
+) -> TextTable:
+    """The table in rows of cells, which may also hold titles, comments and blank rows."""
+    first = list(islice(rows, N_FIRST_ROWS))
+    check_size(source, 0, usual_width(first)[0])
+    filled = [Row(line, list(map(cleaned, cells))) for line, cells in first if not _is_blank(cells)]
+    orange = find_orange_header(filled)
+    layout = orange.layout if orange else find_layout(filled, source, options)
+    names = [
+        title or (f"column {at}" if layout.header else f"x{at}")
+        for at, title in enumerate(layout.titles)
+    ]
+    first_cells = {row.cells[0] for row in filled}
+    data = _data_rows(chain(first, rows), layout, first_cells, source, delimiter)
+    table = TextTable.from_rows(source, names, data)
+    table.has_header = layout.header is not None
+    if orange:
+        orange.declare(table)
+    is_total = table.columns[names[0]].str.fullmatch("(grand )?totals?:?", case=False).to_numpy()
+    if is_total.sum() == 1 and is_total[-1] and layout.numeric:
+        table.keep(~is_total)
+    return table
 
 
-class _Column:
-    """A column that comes in parts, in any order, each of numbers or of the codes of words."""
+def _best_delimiter(lines: list[str]) -> str:
+    """The delimiter that gives the most lines of one width."""
 
-    def __init__(self, missing: list[str]) -> None:
-        self._missing = missing
-        self._parts: dict[int, NDArray[Any]] = {}
-        self._kinds: set[str] = set()
-        self._vocabulary = Vocabulary(missing[0])
+    def score(delimiter: str) -> float:
+        rows: list[Row] = []
+        for line in lines:
+            with suppress(KnowgenError):
+                rows += _split([line], delimiter, "")
+        _, n_rows = usual_width(rows)
+        # Spaces are also in titles and after commas, so they must do clearly better.
+        return max(0.5, n_rows - 2.5) if delimiter == " " and n_rows else n_rows
 
-    @property
-    def has_words(self) -> bool:
-        return "string" in self._kinds
-
-    @property
-    def is_mixed(self) -> bool:
-        return len(self._kinds) > 1 or not self._kinds <= {"number", "string", "boolean"}
-
-    def add(self, first_line: int, cells: pd.Series[Any]) -> None:
-        if cells.dtype.kind in "iuf":
-            self._parts[first_line] = numbers = _narrowed(cells.to_numpy())
-            if not (np.isnan(numbers[0]) and np.isnan(numbers).all()):
-                self._kinds.add("number")
-        else:
-            self._kinds.add(pd.api.types.infer_dtype(cells))
-            text = cells if isinstance(cells.dtype, pd.StringDtype) else cells.astype("string")
-            self._parts[first_line] = self._vocabulary.codes(text.array)
-
-    def cells(self) -> Cells:
-        parts = [self._parts[line] for line in sorted(self._parts)] or [np.empty(0)]
-        if self._kinds <= {"number"}:
-            return np.concatenate(parts)
-        # A part in which every cell is missing came as NaN.
-        codes = [np.full(len(p), -1, np.int8) if p.dtype.kind == "f" else p for p in parts]
-        words = pd.Index(self._vocabulary.words, dtype=object)
-        cells = pd.Categorical.from_codes(np.concatenate(codes), words, validate=False)
-        return as_text(cells, self._missing)
+    return max("\t;,| ", key=score)
 
 
-def _narrowed(numbers: NDArray[Any]) -> NDArray[Any]:
-    """Bits and small counts take a byte each."""
-    is_small = numbers.dtype.kind == "i" and numbers.min() >= -128 and numbers.max() < 128
-    return numbers.astype(np.int8) if is_small else numbers
+def _split(lines: Iterable[str], delimiter: str, source: str) -> Iterator[Row]:
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    # The csv module does not tell which cells were quoted, and "NA" in quotes is a value.
+    lines = (_QUOTED_WORD.sub(rf'"{QUOTED}\1"', line) if '"' in line else line for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:  # a cell has grown past the module's limit
+        raise line_error(source, line, "a quotation mark is not closed.") from None
+
+
+def _data_rows(
+    rows: Iterable[Row], layout: Layout, first_cells: set[str], source: str, delimiter: str | None
+) -> Iterator[Row]:
+    """The rows of data, each with a cell for each column. A ragged row is refused."""
+    width = len(layout.titles)
+    # Some programs drop empty cells from the end of a row, where the header has no titles.
+    fewest = max((at + 1 for at, title in enumerate(layout.titles) if title), default=width)
+    header = layout.header.cells if layout.header else [None]
+    for line, cells in rows:
+        if line < layout.first_line or _is_blank(cells):
+            continue
+        if cleaned(cells[0]) == header[0] and list(map(cleaned, cells)) == header:
+            continue  # as in files joined end to end
+        if delimiter and _joins_rows(delimiter.join(cells), delimiter, layout):
+            problem = "a quotation mark is not closed in its line, and so joins several rows."
+            raise line_error(source, line, f"{problem} Remove it, or write out a ditto mark.")
+        if _is_comment(cells, layout, first_cells):
+            continue
+        if len(cells) < fewest or any(cell.strip() for cell in cells[width:]):
+            problem = f"the table has {width} columns, and this row has {len(cells)}"
+            raise line_error(source, line, f"{problem}: {excerpt((delimiter or ' ').join(cells))}.")
+        yield Row(line, cells if len(cells) == width else (cells + [""] * width)[:width])
+
+
+def _is_blank(cells: list[str]) -> bool:
+    return all(map(_BLANK_OR_RULE.fullmatch, cells))
+
+
+def _is_comment(cells: list[str], layout: Layout, first_cells: set[str]) -> bool:
+    """A value may start with a comment's mark, as `# of boxes` does, if its row fits the table."""
+    if not cells[0].startswith(COMMENT_MARKS) or cells[0] in MISSING:
+        return False
+    if re.fullmatch(r"#[A-Z/0]+[!?]", cells[0]):  # a spreadsheet's error
+        return False
+    unmarked = cells[0].lstrip("#%/ ")
+    return not _fits(cells, layout) or (bool(unmarked) and unmarked in first_cells)
+
+
+def _joins_rows(text: str, delimiter: str, layout: Layout) -> bool:
+    """Whether a quoted line break is between lines that are rows themselves."""
+    return "\n" in text and sum(_fits(x.split(delimiter), layout) for x in text.split("\n")) > 1
+
+
+def _fits(cells: list[str], layout: Layout) -> bool:
+    if len(cells) != len(layout.titles):
+        return False
+    return all(cleaned(cells[at]) in MISSING or is_number(cells[at]) for at in layout.numeric)

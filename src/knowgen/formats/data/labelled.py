@@ -1,206 +1,221 @@
-"""Labelled rows from files: in a schema of their own, or in that of a known concept."""
+"""A data file's rows as inputs and classes: in a schema of their own, or in a given one."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from knowgen.bits import PackedBits
-from knowgen.errors import KnowgenError, did_you_mean, first_few
-from knowgen.formats.data import attributes
-from knowgen.formats.data.columns import Columns
-from knowgen.formats.data.reader import read_sheet
-from knowgen.formats.data.roles import Choice, Roles, assign_roles, chosen
-from knowgen.formats.data.sheet import Sheet, as_text
-from knowgen.formats.notation import natural_order, notice_spellings
+from knowgen.bits import Inputs, PackedBits
+from knowgen.errors import KnowgenError, first_few
+from knowgen.formats.data import roles
+from knowgen.formats.data.attributes import (
+    MAX_VALUES,
+    ColumnReader,
+    check_spellings,
+    indices,
+    labels,
+    shared_labels,
+)
+from knowgen.formats.data.options import ReadOptions
+from knowgen.formats.data.reader import read_text_table
+from knowgen.formats.data.text_table import TextTable
 from knowgen.formats.numbers import parse_number
 from knowgen.formats.textfile import FilePath
-from knowgen.rules.schema import Schema
+from knowgen.rules.schema import Attribute, Schema
 
 logger = logging.getLogger(__name__)
 
 
 class Labelled(NamedTuple):
-    X: PackedBits | Columns
+    """Inputs, which are packed if all are bits and none is missing, and their class indices."""
+
+    X: Inputs
     y: NDArray[np.int32]
 
 
-class Data(NamedTuple):
+class FileData(NamedTuple):
+    """The rows of a file and of any test file, with the attributes and classes that they show."""
+
     schema: Schema
     class_names: tuple[str, ...]
     rows: Labelled
     test: Labelled | None
 
 
-def read_data(
-    path: FilePath, test_path: FilePath | None, target: Choice, ignore: Choice, nominal: Choice
-) -> Data:
-    """The attributes and classes are those that the files show."""
-    sheet = read_sheet(path)
-    roles = assign_roles(sheet, "domain", target, ignore)
-    nominals = sheet.nominal | set(chosen(sheet, nominal, "domain.nominal"))
-    sheets = [sheet, *([] if test_path is None else [_like(read_sheet(test_path), sheet, roles)])]
-    for each in sheets:
-        attributes.drop_unlabelled(each, roles.target)
-    class_names = _class_names(sheets, roles.target)
-    found = [attributes.attribute_of(sheets, n, n in nominals, "domain") for n in roles.inputs]
-    names = roles.inputs if sheet.has_header else [f"x{at}" for at in range(len(found))]
-    schema = Schema(tuple(found)).with_names(names)
-    if sheets[1:]:
-        _notice_new_values(sheets, roles, schema)
-    _notice_counters(sheet, roles)
-    rows, *test = (_labelled(each, roles, schema, class_names) for each in sheets)
-    return Data(schema, class_names, rows, test[0] if test else None)
+def read_data(path: FilePath, test_path: FilePath | None, options: ReadOptions) -> FileData:
+    """The rows of a file, whose columns decide the attributes and the classes."""
+    train = read_text_table(path, options)
+    target = roles.class_column(train, options)
+    inputs = roles.input_columns(train, target, options)
+    nominal = {*train.nominal, *_nominal_columns(train, options)}
+    tables = [train]
+    if test_path is not None:
+        tables.append(_renamed_like(read_text_table(test_path, options), train, [*inputs, target]))
+    for table in tables:
+        _drop_unlabelled(table, target)
+    classes = _classes(tables, target)
+    class_names = tuple(classes[0].categories)
+    if target not in nominal:
+        check_spellings(class_names, target, train.source, options.group)
+
+    reader = ColumnReader(tables, [name for name in inputs if name not in nominal], options)
+    attributes, columns = [], []
+    for name in inputs:
+        attribute, cells = reader.infer(name, name in nominal)
+        attributes.append(attribute)
+        columns.append(cells)
+        for table in tables:
+            del table.columns[name]  # The text takes more memory than its numbers.
+    schema = Schema(tuple(attributes)).with_names(inputs)
+    rows, *test = (
+        _labelled(table, [cells[at] for cells in columns], classes[at].codes, schema, target)
+        for at, table in enumerate(tables)
+    )
+    if test:
+        _notice_new_values(tables, [rows, *test], schema, class_names)
+    return FileData(schema, class_names, rows, test[0] if test else None)
 
 
 def read_labelled(
-    path: FilePath,
-    schema: Schema,
-    class_names: Sequence[str],
-    target: Choice,
-    ignore: Choice,
-    nominal: Choice,
+    path: FilePath, schema: Schema, class_names: Sequence[str], options: ReadOptions
 ) -> Labelled:
-    """The attributes and classes are a concept's. Its names find the columns, where they can."""
-    sheet = read_sheet(path, {*class_names, *(value for each in schema for value in each.values)})
-    roles = assign_roles(sheet, "sampler", target, ignore, schema.names)
-    roles = roles._replace(inputs=_columns_for(schema, sheet, roles.inputs))
-    codes = set(chosen(sheet, nominal, "sampler.nominal"))
-    if reals := [n for n, a in zip(roles.inputs, schema, strict=True) if a.is_real and n in codes]:
-        raise KnowgenError(
-            f"sampler.nominal names {first_few(reals)}, which the domain has as real."
-        )
-    attributes.drop_unlabelled(sheet, roles.target)
-    return _labelled(sheet, roles, schema, class_names)
+    """The rows of a file, as the given attributes and classes."""
+    table = read_text_table(path, options)
+    target = roles.class_column(table, options, schema.names)
+    _drop_unlabelled(table, target, class_names)
+    columns = _encoded(table, target, schema, options)
+    y = indices(table, target, Attribute.nominal("the class", class_names))
+    return _labelled(table, columns, y, schema, target)
 
 
-def _labelled(sheet: Sheet, roles: Roles, schema: Schema, class_names: Sequence[str]) -> Labelled:
-    X, n_missing = attributes.inputs_of(sheet, roles.inputs, schema)
-    y = attributes.labels_of(sheet, roles.target, class_names)
-    kinds = [
-        f"{kind}: {first_few(names, 4)}"
-        for kind, of_kind in (("Nominal", "nominal"), ("Bits", "bit"), ("Real", "real"))
-        if (names := [attribute.name for attribute in schema if attribute.kind == of_kind])
-    ]
-    if not schema.has_nominal:
-        kinds.insert(0, "Nominal: none")
-    header = "" if sheet.has_header else " with no header"
-    logger.warning(
-        f"{sheet.source}: {len(y):,} rows{header}, and the class is {roles.target!r}. "
-        f"{'. '.join(kinds)}. "
-        f"Missing cells: {n_missing:,}."
+def read_inputs(path: FilePath, schema: Schema, options: ReadOptions) -> Inputs:
+    """The inputs of a file, as the given attributes. It needs no class, and any is left out."""
+    table = read_text_table(path, options)
+    return _stacked(_encoded(table, None, schema, options), schema)
+
+
+def _encoded(
+    table: TextTable, target: str | None, schema: Schema, options: ReadOptions
+) -> list[NDArray[np.float64]]:
+    attributes = dict(
+        zip(roles.attribute_columns(table, target, schema, options), schema, strict=True)
     )
-    return Labelled(X, y)
-
-
-def _columns_for(schema: Schema, sheet: Sheet, inputs: list[str]) -> list[str]:
-    by_case = {name.casefold(): name for name in inputs}
-    found = [name if name in inputs else by_case.get(name.casefold()) for name in schema.names]
-    if columns := [name for name in found if name is not None and None not in found]:
-        if others := [name for name in inputs if name not in columns]:
-            logger.warning(f"{sheet.source}: left out {first_few(others)}, which the domain lacks.")
-        return columns
-    is_numbered = inputs == [f"x{at}" for at in range(len(inputs))]  # as `generate` writes them
-    if schema.named and any(found) and not is_numbered:
-        lacking = schema.names[found.index(None)]
-        spare = [name for name in inputs if name not in found]
-        advice = f" {did_you_mean(lacking, spare)}" if spare else ""
-        raise KnowgenError(f"{sheet.source} has no column for the attribute {lacking}.{advice}")
-    if len(inputs) != len(schema):
+    reals = [name for name, attribute in attributes.items() if attribute.is_real]
+    if codes := [name for name in _nominal_columns(table, options) if name in reals]:
         raise KnowgenError(
-            f"{sheet.source} has {len(inputs)} columns of inputs ({first_few(inputs)}), and the "
-            f"domain has {len(schema)} attributes. sampler.ignore leaves columns out, such as an "
-            "id, and sampler.target names the class."
+            f"{options.group}.nominal names {first_few(codes)}, which the domain has as real."
         )
-    if schema.named and sheet.has_header and not is_numbered:
+    reader = ColumnReader([table], reals, options)
+    return [reader.encode(name, attribute) for name, attribute in attributes.items()]
+
+
+def _stacked(columns: list[NDArray[np.float64]], schema: Schema) -> Inputs:
+    X = np.column_stack(columns)
+    return PackedBits.from_array(X) if schema.is_binary and not np.isnan(X).any() else X
+
+
+def _labelled(
+    table: TextTable,
+    columns: list[NDArray[np.float64]],
+    y: NDArray[Any],
+    schema: Schema,
+    target: str,
+) -> Labelled:
+    """The finished rows. A notice says how they were read."""
+    kinds = [
+        f"{title}: {first_few(names, 4) or 'none'}"
+        for title, kind in (("Nominal", "nominal"), ("Bits", "bit"), ("Real", "real"))
+        if (names := [each.name for each in schema if each.kind == kind]) or kind == "nominal"
+    ]
+    header = "" if table.has_header else " with no header"
+    logger.warning(
+        f"{table.source}: {len(y):,} rows{header}, and the class is {target!r}. "
+        f"{'. '.join(kinds)}. Missing cells: {sum(np.isnan(cells).sum() for cells in columns):,}."
+    )
+    return Labelled(_stacked(columns, schema), y.astype(np.int32))
+
+
+def _nominal_columns(table: TextTable, options: ReadOptions) -> list[str]:
+    if options.nominal == ["all"] and "all" not in table.columns:
+        return list(table.columns)
+    return roles.named_columns(table, options.nominal, f"{options.group}.nominal")
+
+
+def _drop_unlabelled(table: TextTable, target: str, class_names: Sequence[str] = ()) -> None:
+    is_missing = np.asarray(labels(table, target, class_names).isna())
+    if is_missing.all():
+        raise KnowgenError(f"No row of {table.source} has a class in the column {target}.")
+    if is_missing.any():
         logger.warning(
-            f"{sheet.source}: the columns {first_few(inputs, 3)} are read in their order as the "
-            f"attributes {first_few(schema.names, 3)}."
+            f"{table.source}: left out {is_missing.sum():,} of the rows, which have no class: "
+            f"{table.unit} {first_few(table.lines[is_missing])}."
         )
-    return inputs
+        table.keep(~is_missing)
 
 
-def _like(test: Sheet, train: Sheet, roles: Roles) -> Sheet:
+def _renamed_like(test: TextTable, train: TextTable, needed: list[str]) -> TextTable:
     """The test file with the training file's names: by name if both have a header."""
     if test.has_header and train.has_header:
-        by_case = {name.casefold(): name for name in train.columns}
-        names = [n if n in train.columns else by_case.get(n.casefold(), n) for n in test.columns]
+        by_case = {name.casefold(): name for name in train.columns if name not in test.columns}
+        test.rename([by_case.pop(name.casefold(), name) for name in test.columns])
     elif len(test.columns) == len(train.columns):
-        names = list(train.columns)
+        test.rename(train.columns)
     else:
         raise KnowgenError(
             f"{test.source} has {len(test.columns)} columns, and {train.source} has "
             f"{len(train.columns)}. Give both the same columns, or both a header."
         )
-    test.columns = dict(zip(names, test.columns.values(), strict=True))
-    if lacking := [name for name in (*roles.inputs, roles.target) if name not in test.columns]:
+    if lacking := [name for name in needed if name not in test.columns]:
         raise KnowgenError(f"{test.source} lacks columns of {train.source}: {first_few(lacking)}.")
     return test
 
 
-def _class_names(sheets: list[Sheet], target: str) -> tuple[str, ...]:
-    train, n_rows = sheets[0], len(sheets[0].lines)
-    seen = set(as_text(train.columns[target]).unique())
+def _classes(tables: list[TextTable], target: str) -> list[pd.Categorical]:
+    """The class of each row of each file. A column that cannot be the class is refused."""
+    train, n_rows = tables[0], len(tables[0].lines)
+    seen = set(labels(train, target).unique())
+    column = f"The column {target!r} of {train.source}"
     if len(seen) < 2:
         raise KnowgenError(
-            f"The column {target!r} of {train.source} holds only the class {first_few(seen)}. "
-            "If another column is the class, name it with domain.target."
+            f"{column} holds only the class {first_few(seen)}. If another column is the class, "
+            "name it with domain.target."
         )
-    has_fractions = sum(not (parse_number(name) or 0.0).is_integer() for name in seen) > 10
-    if has_fractions or len(seen) > min(attributes.MAX_VALUES, max(20, n_rows / 2)):
+    n_fractions = sum(not (parse_number(name) or 0.0).is_integer() for name in seen)
+    is_measurement = n_fractions > 10 or len(seen) > max(20, n_rows / 2)
+    if is_measurement or len(seen) > MAX_VALUES:
         raise KnowgenError(
-            f"The column {target!r} of {train.source} has {len(seen):,} different values in "
-            f"{n_rows:,} rows, so it is a measurement or an id, and not a class. Name the class "
-            "with domain.target."
+            f"{column} has {len(seen):,} different values in {n_rows:,} rows, so it is a "
+            "measurement or an id, and not a class. Name the class with domain.target."
         )
-    new: set[str] = set()
-    for test in sheets[1:]:
-        labels = as_text(test.columns[target])
-        if not seen & set(labels.unique()):  # the test file of UCI's Adult ends each row with a dot
-            labels = as_text(np.array([label.removesuffix(".") for label in labels], dtype=object))
-        test.columns[target], new = labels, set(labels.unique()) - seen
-        if new == set(labels.unique()):
-            raise KnowgenError(
-                f"The classes of {test.source} ({first_few(sorted(new))}) are not those of "
-                f"{train.source} ({first_few(sorted(seen))})."
-            )
-        if new:
-            logger.warning(
-                f"{test.source} has classes that {train.source} lacks: {first_few(sorted(new))}. "
-                "No learner can have learned them, so their rows lower the accuracy."
-            )
-    notice_spellings(seen | new, "classes", train.source)
-    return tuple(sorted(seen | new, key=natural_order))
+    for test in tables[1:]:
+        if not any(name.endswith(".") for name in seen):  # UCI's Adult ends test rows with a dot
+            test.columns[target] = test.columns[target].str.removesuffix(".")
+    classes = shared_labels([labels(table, target).remove_unused_categories() for table in tables])
+    trained, tested = (sorted(classes[at].unique()) for at in (0, -1))
+    if set(trained).isdisjoint(tested):
+        raise KnowgenError(
+            f"The classes of {tables[-1].source} ({first_few(tested)}) are not those of "
+            f"{train.source} ({first_few(trained)})."
+        )
+    return classes
 
 
-def _notice_new_values(sheets: list[Sheet], roles: Roles, schema: Schema) -> None:
-    train, test = sheets
+def _notice_new_values(
+    tables: list[TextTable], rows: list[Labelled], schema: Schema, class_names: Sequence[str]
+) -> None:
+    classes = Attribute.nominal("the class", class_names)
+    train, test = ([*np.asarray(X).T, y] for X, y in rows)
     new = [
-        f"{name} = {value}"
-        for name, attribute in zip(roles.inputs, schema, strict=True)
-        if attribute.kind == "nominal"
-        for value in sorted(_values(test, name) - _values(train, name))
+        f"{attribute.name} = {attribute.values[int(index)]}"
+        for attribute, seen, tested in zip((*schema, classes), train, test, strict=True)
+        if not attribute.is_real
+        for index in np.setdiff1d(tested[~np.isnan(tested)], seen)
     ]
     if new:
-        logger.warning(f"{test.source} has values that {train.source} lacks: {first_few(new)}.")
-
-
-def _values(sheet: Sheet, name: str) -> set[str]:
-    return set(as_text(sheet.columns[name]).unique().dropna())
-
-
-def _notice_counters(sheet: Sheet, roles: Roles) -> None:
-    """A column that counts the rows may also be a real input, so it is kept."""
-    numeric = {n: c for n in roles.inputs if isinstance(c := sheet.columns[n][:1000], np.ndarray)}
-    counters = [
-        n for n, cells in numeric.items() if len(cells) >= 10 and (np.diff(cells) == 1).all()
-    ]
-    if counters:
-        logger.warning(
-            f"{sheet.source}: the column {counters[0]!r} counts the rows, like an id. If it is "
-            "one, leave it out with domain.ignore."
-        )
+        source, test_source = (table.source for table in tables)
+        logger.warning(f"{test_source} has values that {source} lacks: {first_few(new)}.")

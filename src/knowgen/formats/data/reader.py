@@ -1,61 +1,126 @@
-"""Reading a data file of any kind. The content tells the format, whatever the file is called."""
+"""Reading any data file as a table of text. The content tells the format, whatever the name."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
-from itertools import islice
+from typing import IO
+from zipfile import BadZipFile
 
-import numpy as np
+import pandas as pd
+import pyarrow as pa
 
-from knowgen.errors import KnowgenError
+from knowgen.errors import KnowgenError, shortened
 from knowgen.formats.data.arff_files import is_arff, read_arff
-from knowgen.formats.data.delimited import read_rows
-from knowgen.formats.data.layout import find_layout
-from knowgen.formats.data.sheet import Cells, Sheet, check_size
+from knowgen.formats.data.delimited import read_delimited, read_rows
+from knowgen.formats.data.options import ReadOptions
+from knowgen.formats.data.text_table import MISSING, QUOTED, Row, TextTable, check_size, cleaned
+from knowgen.formats.line_errors import line_error
 from knowgen.formats.pla import is_pla, read_pla
-from knowgen.formats.table import MAX_TITLE_ROWS, line_error
-from knowgen.formats.textfile import FilePath, open_text, read_text
+from knowgen.formats.textfile import MAX_FILE_BYTES, FilePath, decoded, open_bytes
 
 _HEAD_CHARACTERS = 2**20
+_C45_ATTRIBUTE = re.compile(r"[^:,]+:\s*(continuous|ignore|label|discrete \d+)\.?|[^:,]+:.*,.*\.")
 
 
-def read_sheet(path: FilePath, values: Collection[str] = ()) -> Sheet:
-    """`values` are words that stand for themselves, though they look like a missing cell."""
+def read_text_table(path: FilePath, options: ReadOptions) -> TextTable:
+    """Every cell of the file as text, without its titles, comments and blank rows."""
     source = str(path)
-    with open_text(path) as file:
-        head = (file.read(_HEAD_CHARACTERS) + file.readline(_HEAD_CHARACTERS)).lstrip("\ufeff")
-        if is_arff(head):
-            sheet = read_arff(file, source)
-        elif is_pla(head):
-            sheet = _sampled_pla(read_text(path), source)
+    with open_bytes(path) as file:
+        signature = file.read(4)
+        file.seek(0)
+        if signature == b"PAR1":
+            table = _read_parquet(file, source)
+        elif signature == b"PK\x03\x04":
+            table = _read_workbook(file, source, options)
         else:
-            lines = (found[0] for found in re.finditer(r"^.*", head.rstrip("\x1a"), re.M))
-            layout = find_layout(list(islice(lines, MAX_TITLE_ROWS)), source)
-            sheet = read_rows(file, source, layout, values)
-    if not len(sheet.lines):
+            table = _read_text(decoded(file, source), source, options)
+    if table.lines.empty:
         raise KnowgenError(f"{source} has no rows of data.")
-    return sheet
+    return table
 
 
-def _sampled_pla(text: str, source: str) -> Sheet:
+def _read_text(file: IO[str], source: str, options: ReadOptions) -> TextTable:
+    head = file.read(_HEAD_CHARACTERS)
+    file.seek(0)
+    if head.startswith("version https://git-lfs"):
+        raise KnowgenError(f"{source} is a Git LFS pointer. Fetch the data with `git lfs pull`.")
+    if is_arff(head):
+        return read_arff(file, source)
+    if is_pla(head):
+        return _read_pla(file.read(MAX_FILE_BYTES + 1), source)
+    if _is_c45_names(head, source):
+        raise KnowgenError(
+            f"{source} is a C4.5 .names file, which describes the columns and holds no rows. "
+            "Give the .data file that goes with it."
+        )
+    return read_delimited(file, source, options)
+
+
+def _is_c45_names(head: str, source: str) -> bool:
+    lines = [text for line in head.splitlines() if (text := line.partition("|")[0].strip())]
+    declarations = [line for line in lines if ":" in line and _C45_ATTRIBUTE.fullmatch(line[:999])]
+    starts_with_classes = bool(lines) and lines[0].endswith(".")
+    return source.endswith(".names") or (
+        starts_with_classes and 2 * len(declarations) >= len(lines)
+    )
+
+
+def _read_parquet(file: IO[bytes], source: str) -> TextTable:
+    try:
+        frame = pd.read_parquet(file, dtype_backend="pyarrow")
+        frame = frame.reset_index(drop=frame.index.names == [None])
+        check_size(source, *frame.shape)
+        table, index = TextTable(source, {}, unit="row"), pd.RangeIndex(1, len(frame) + 1)
+        for title in list(frame.columns):
+            name, cells = cleaned(str(title)), pa.array(frame.pop(title))
+            text = pd.Series(cells.cast(pa.large_string()).fill_null(""), index, dtype="str")
+            if pa.types.is_dictionary(cells.type):
+                table.nominal[name] = []
+            if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+                table.numeric.add(name)
+            else:  # Parquet has its own mark for a missing cell, so a word is a word.
+                text = text.mask(text.isin(set(MISSING) - {"", "?"}), QUOTED + text)
+            table.columns[name] = text
+    except pa.ArrowException as error:
+        reason = shortened(str(error), 200)
+        raise KnowgenError(f"{source} is not a Parquet table of plain cells: {reason}") from None
+    if not table.columns:
+        raise KnowgenError(f"{source} has no columns.")
+    return table
+
+
+def _read_workbook(file: IO[bytes], source: str, options: ReadOptions) -> TextTable:
+    try:
+        frame = pd.read_excel(file, engine="openpyxl", header=None, dtype=object, na_filter=False)
+    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError):
+        raise KnowgenError(
+            f"{source} is a zip file, but not a readable .xlsx workbook. Unpack it, or save it as "
+            ".xlsx or CSV."
+        ) from None
+    if min(frame.shape) < 2:
+        raise KnowgenError(f"The first sheet of {source} has no rows of data. No other is read.")
+    rows = (Row(at, list(map(str, cells))) for at, cells in enumerate(frame.to_numpy(), start=1))
+    table = read_rows(rows, source, options)
+    table.unit = "row"
+    return table
+
+
+def _read_pla(text: str, source: str) -> TextTable:
     """Each row is one input, and the class is the first output unless another is chosen."""
+    if len(text) > MAX_FILE_BYTES:
+        raise KnowgenError(f"{source} is larger than the limit of {MAX_FILE_BYTES / 2**20:g} MB.")
     pla = read_pla(text, source)
-    width = pla.n_inputs + pla.n_outputs
-    check_size(source, len(pla.rows), width)
+    check_size(source, len(pla.rows), pla.n_inputs + pla.n_outputs)
     for row in pla.rows:
         if "#" in row.condition:
             problem = "a row of data cannot have a don't care. Read a concept with domain=rules."
             raise line_error(source, row.number, problem)
-    symbols = "".join(row.condition + row.label for row in pla.rows).replace("4", "1")
-    digits = np.frombuffer(symbols.encode(), np.uint8).reshape(-1, width) - ord("0")
     inputs = pla.names(".ilb") or [f"x{at}" for at in range(pla.n_inputs)]
     outputs = pla.names(".ob") or [f"output {at}" for at in range(pla.n_outputs)]
-    columns: dict[str, Cells] = {
-        name: cells if (cells < 2).all() else np.where(cells < 2, cells, np.nan)
-        for name, cells in zip(inputs + outputs, digits.T, strict=True)
-    }
-    if len(columns) < width:
-        raise KnowgenError(f"{source} gives one name to several of its inputs and outputs.")
-    lines = np.array([row.number for row in pla.rows], dtype=np.int64)
-    return Sheet(source, columns, lines, target=outputs[0], unused=set(outputs))
+    rows = (
+        Row(row.number, [*row.condition, *re.sub("[^01]", "?", row.label.replace("4", "1"))])
+        for row in pla.rows
+    )
+    table = TextTable.from_rows(source, inputs + outputs, rows)
+    table.target, table.unused = outputs[0], set(outputs)
+    return table

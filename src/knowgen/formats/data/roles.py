@@ -1,138 +1,178 @@
-"""Which of a data file's columns is the class, and which are left out."""
+"""Which of a data file's columns is the class, which are inputs, and which are left out."""
 
 from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Collection, Iterable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Collection
 
 import numpy as np
-import pandas as pd
 
 from knowgen.errors import KnowgenError, did_you_mean, first_few
-from knowgen.formats.data.sheet import Cells, Sheet, tidy
-from knowgen.formats.numbers import parse_number
-from knowgen.formats.rule_columns import names_class
+from knowgen.formats.data.header import CLASS_TITLE, is_number
+from knowgen.formats.data.options import ReadOptions
+from knowgen.formats.data.text_table import MISSING, TextTable, cleaned
+from knowgen.rules.schema import Schema
 
 logger = logging.getLogger(__name__)
 
-#: A column's name, or its position from 0.
-Column: TypeAlias = str | int
-Choice: TypeAlias = Column | Iterable[Column] | None
-
-_ID_TITLE = re.compile(r"(.*[ _.-])?id|index|unnamed: \d+|row|rownames|instanceid|column 0")
-#: With fewer rows, a column may well have no value twice.
-_ENOUGH_ROWS = 20
-
-
-class Roles(NamedTuple):
-    target: str
-    inputs: list[str]
+#: Matched against a title's words, in lower case and with a space between them.
+_ID_TITLE = re.compile(
+    r"(.* )?(id|idx|no|nr|uuid)|id .*|#|index|unnamed \d+|row( ?(names?|num|number))?|column 0"
+    r"|(sample code |serial )?number|(case|customer|instance|passenger|patient|row|sample|user)id"
+)
+_N_SAMPLED_ROWS = 10_000
 
 
-def chosen(sheet: Sheet, choice: Choice, key: str) -> list[str]:
-    """The names of the columns that a setting picks."""
-    if choice is None:
-        return []
-    names = list(sheet.columns)
-    if choice == "all" and key.endswith(".nominal") and "all" not in names:
-        return names
-    many = isinstance(choice, Iterable) and not isinstance(choice, str)
-    return [_name(sheet, column, key) for column in (choice if many else [choice])]  # type: ignore[union-attr]
+def named_columns(table: TextTable, keys: list[str | int] | None, setting: str) -> list[str]:
+    """The names of the columns that a setting gives by name or by position."""
+    return [_column_name(table, key, setting) for key in keys or []]
 
 
-def assign_roles(
-    sheet: Sheet, group: str, target: Choice, ignore: Choice, attributes: Collection[str] = ()
-) -> Roles:
-    """`group` is that of the settings, and `attributes` are names that are known to be inputs."""
-    ignored = set(chosen(sheet, ignore, f"{group}.ignore"))
-    targets = chosen(sheet, target, f"{group}.target")
-    if targets[1:] or ignored & set(targets):
-        raise KnowgenError(f"{group}.target must be one column, and not one that is ignored.")
-    known = {name.casefold() for name in attributes}
-    empty = [
+def class_column(table: TextTable, options: ReadOptions, attributes: Collection[str] = ()) -> str:
+    """The column of the class. `attributes` are names that are known to be those of inputs."""
+    setting = f"{options.group}.target"
+    if options.target is not None:
+        target = _column_name(table, options.target, setting)
+        if not table.has_header:  # The inputs are x0, x1 and so on, wherever the class is.
+            at, names = list(table.columns).index(target), list(table.columns)[:-1]
+            target = f"column {at}"
+            table.rename([*names[:at], target, *names[at:]])
+        if target in _ignored(table, options):
+            raise KnowgenError(f"{setting} is {target}, which {options.group}.ignore leaves out.")
+        return target
+    ignored = _ignored(table, options)
+    # An empty column with a title stays, to be refused. Else an input would become the class.
+    names = [
         name
-        for name, cells in sheet.columns.items()
-        if pd.isna(cells[:1]).all() and pd.isna(cells).all()
+        for name in table.columns
+        if name not in ignored and not (_is_untitled(table, name) and _is_empty(table, name))
     ]
-    empty = [name for name in empty if name.casefold() not in known]
-    titled = [name for name in empty if name not in ignored and not name.startswith("column ")]
-    names = [name for name in sheet.columns if name not in ignored and name not in empty]
-    # An empty class column is kept, to be refused: leaving it out would make an input the class.
-    if not targets and not any(map(names_class, names)):
-        last = [name for name in sheet.columns if name in names or name in titled][-1:]
-        targets = [name for name in titled if names_class(name) or name in last][-1:]
-    unknown = [name for name in names if name.casefold() not in known]
-    ids = [name for name in unknown if name not in targets and _is_id(sheet, name)]
-    class_column = targets[0] if targets else _class_column(sheet, unknown or names, ids, group)
-    inputs = [name for name in names if name not in (class_column, *ids, *sheet.unused)]
+    if table.target in names:
+        return table.target
+    known = {name.casefold() for name in attributes if table.has_header}
+    names = [name for name in names if name.casefold() not in known] or names
+    # A column called `category` or `action` may well be an input, so it has to be the last.
+    if titled := [name for name in names if name.casefold() in ("class", "target", "label")]:
+        return titled[-1]
+    others = [name for name in names if not re.fullmatch(r"[xX]_?\d+", name)]
+    if others in (["y"], ["Y"]):
+        return others[0]
+    while names and table.has_header and _is_id(table, names[-1]):
+        names.pop()
+    if not names or _is_id(table, names[-1]):
+        raise KnowgenError(
+            f"The last column of {table.source} is an id, so it is not the class. Name the class "
+            f"with {setting}, as in {setting}=0 for the first column."
+        )
+    return names[-1]
+
+
+def input_columns(table: TextTable, target: str | None, options: ReadOptions) -> list[str]:
+    """The columns beside the class, less empty ones, and less ids unless `ignore` is given."""
+    names = _candidates(table, target, options)
+    empty = [name for name in names if _is_empty(table, name)]
+    ids = [name for name in names if options.ignore is None and _is_id(table, name)]
+    inputs = [name for name in names if name not in empty and name not in ids]
+    advice = f"{options.group}.ignore replaces this choice, and [] keeps every column."
     if not inputs:
-        raise KnowgenError(f"{sheet.source} has no column of inputs beside the class.")
+        beside = f" and the id {first_few(ids)}. {advice}" if ids else "."
+        raise KnowgenError(f"{table.source} has no column of inputs beside the class{beside}")
     if ids:
+        logger.warning(f"{table.source}: left out {first_few(ids)} as an id. {advice}")
+    if titled := [name for name in empty if not _is_untitled(table, name)]:
         logger.warning(
-            f"{sheet.source}: left out {first_few(ids)} as an id, since it tells the rows apart, "
-            f"and a learner could only memorise it. {group}.ignore does so without this notice."
+            f"{table.source}: left out {first_few(titled)}, where every cell is missing."
         )
-    if titled := [name for name in titled if name != class_column]:
-        logger.warning(
-            f"{sheet.source}: left out {first_few(titled)}, where every cell is missing."
-        )
-    return Roles(class_column, inputs)
+    return inputs
 
 
-def _name(sheet: Sheet, column: object, key: str) -> str:
-    names = list(sheet.columns)
-    if isinstance(column, int | np.integer) and not isinstance(column, bool):
-        if -len(names) <= column < len(names):
-            return names[column]
-    elif str(column) in names:
-        return str(column)
-    matches = [name for name in names if name.casefold() == tidy(str(column)).casefold()]
+def attribute_columns(
+    table: TextTable, target: str | None, schema: Schema, options: ReadOptions
+) -> list[str]:
+    """The column of each attribute: by name if the header has those names, else by position."""
+    names = _candidates(table, target, options)
+    by_case = {name.casefold(): name for name in names if table.has_header}
+    found = [
+        name if name in by_case.values() else by_case.get(name.casefold()) for name in schema.names
+    ]
+    if None not in found:
+        if others := [name for name in names if name not in found]:
+            logger.warning(f"{table.source}: left out {first_few(others)}, which the domain lacks.")
+        return list(filter(None, found))
+    is_numbered = all(re.fullmatch(r"x\d+", name) for name in names)
+    if schema.named and any(found) and not is_numbered:
+        lacking = schema.names[found.index(None)]
+        spare = [name for name in names if name not in found]
+        advice = f" {did_you_mean(lacking, spare)}" if spare else ""
+        raise KnowgenError(f"{table.source} has no column for the attribute {lacking}.{advice}")
+    if target is None:
+        names = [name for name in names if not CLASS_TITLE.fullmatch(name)]
+    if len(names) > len(schema):
+        names = [name for name in input_columns(table, target, options) if name in names]
+    if len(names) != len(schema):
+        raise KnowgenError(
+            f"{table.source} has {len(names)} columns of inputs ({first_few(names)}), and the "
+            f"domain has {len(schema)} attributes. {options.group}.ignore leaves columns out."
+        )
+    if schema.named and not is_numbered:
+        logger.warning(
+            f"{table.source}: the columns {first_few(names, 3)} are read in their order as the "
+            f"attributes {first_few(schema.names, 3)}."
+        )
+    return names
+
+
+def _candidates(table: TextTable, target: str | None, options: ReadOptions) -> list[str]:
+    left_out = {target, *table.unused, *_ignored(table, options)}
+    return [name for name in table.columns if name not in left_out]
+
+
+def _ignored(table: TextTable, options: ReadOptions) -> list[str]:
+    return named_columns(table, options.ignore, f"{options.group}.ignore")
+
+
+def _column_name(table: TextTable, key: str | int, setting: str) -> str:
+    names = list(table.columns)
+    if isinstance(key, int) and -len(names) <= key < len(names):
+        return names[key]
+    if key in table.columns:
+        return str(key)
+    matches = [name for name in names if name.casefold() == cleaned(str(key)).casefold()]
     if len(matches) == 1:
         return matches[0]
-    by_name = did_you_mean(str(column), names) if sheet.has_header else "The file has no header."
     raise KnowgenError(
-        f"{key}: {sheet.source} has no column {column}. {by_name} "
+        f"{setting}: {table.source} has no column {key}. {did_you_mean(str(key), names)} "
         f"Positions go from 0 to {len(names) - 1}."
     )
 
 
-def _class_column(sheet: Sheet, names: list[str], ids: list[str], group: str) -> str:
-    if sheet.target in names:
-        return sheet.target
-    titled = [name for name in names if names_class(name)]
-    # A column called `category` or `action` may well be an input, beside the class.
-    plain = [name for name in titled if name.casefold() in ("class", "target", "label")]
-    if plain or names[-1:] == titled[-1:] != []:
-        return (plain or titled)[-1]
-    if [name.casefold() for name in names if not re.fullmatch(r"[xX]_?\d+", name)] == ["y"]:
-        return next(name for name in names if name.casefold() == "y")
-    if not names or (names[-1] in ids and not sheet.has_header) or names == ids:
-        raise KnowgenError(
-            f"The last column of {sheet.source} is an id or is empty, so it is not the class. Name "
-            f"the class with {group}.target, as in {group}.target=0 for the first column."
-        )
-    return [name for name in names if name not in ids][-1]
+def _is_untitled(table: TextTable, name: str) -> bool:
+    return not table.has_header or bool(re.fullmatch(r"column \d+", name))
 
 
-def _is_id(sheet: Sheet, name: str) -> bool:
-    cells, n_rows = sheet.columns[name], len(sheet.lines)
-    if sheet.has_header and _ID_TITLE.fullmatch(name.casefold()):
-        return _n_distinct(cells) > 0.9 * n_rows and _is_whole(cells)
-    if not isinstance(cells, pd.Categorical) or n_rows < _ENOUGH_ROWS:
+def _is_empty(table: TextTable, name: str) -> bool:
+    cells = table.columns[name]
+    return cells.iloc[0] in MISSING and bool(cells.isin(MISSING).all())
+
+
+def _is_id(table: TextTable, name: str) -> bool:
+    """Whether the column tells the rows apart by words, by a count, or under an id's title."""
+    cells = table.columns[name]
+    sample = cells.iloc[:_N_SAMPLED_ROWS]
+    if sample.nunique() <= 0.9 * len(sample):
         return False
-    if len(values := cells.categories) <= 0.9 * n_rows:
+    title = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|#", name)).lower()
+    has_id_title = bool(_ID_TITLE.fullmatch(title))
+    if 2 * sum(map(is_number, sample.iloc[:100])) < len(sample.iloc[:100]):
+        return has_id_title or len(cells) >= 20  # Fewer rows may well have no word twice.
+    whole = r"[0-9]+(\.0+)?"
+    if sample.str.fullmatch(whole).mean() <= 0.9:
         return False
-    n_numbers = sum(
-        parse_number(re.sub(r"[.,\s]", "", value)) is not None for value in values[:100]
-    )
-    return _n_distinct(cells) > 0.9 * n_rows and 2 * n_numbers < len(values[:100])
-
-
-def _n_distinct(cells: Cells) -> int:
-    return len(pd.unique(cells))
-
-
-def _is_whole(cells: Cells) -> bool:
-    return isinstance(cells, pd.Categorical) or bool((cells == np.floor(cells)).all())
+    if has_id_title or len(cells) < 10:
+        return has_id_title
+    numbers = cells[cells.str.fullmatch(whole)].astype(float).to_numpy()
+    steps = np.diff(numbers)
+    # A count may have been shuffled since, and have lost a few rows.
+    is_dense = np.ptp(numbers) < 1.1 * len(numbers) and len(np.unique(numbers)) == len(numbers)
+    return bool(is_dense or (steps == steps[0]).all())
