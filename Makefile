@@ -5,7 +5,7 @@ BIN := .venv/bin
 # A virtual environment holds absolute paths, so a moved checkout needs a new one.
 READY := .venv/ready-$(firstword $(shell pwd | cksum))
 BENCHMARKS := xcs_speed xcs_learning xcs_release xcs_operators xcs_classes checkpoints recovery \
-	samplers optimal data_files figures report startup sweeps compare course commands
+	samplers optimal figures report startup sweeps compare course commands
 TEST := $(BIN)/python -m pytest
 
 # uv is many times faster than pip, but does not read pip's settings, such as a mirror.
