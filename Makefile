@@ -4,14 +4,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A virtual environment holds absolute paths, so a moved checkout needs a new one.
 READY := .venv/ready-$(firstword $(shell pwd | cksum))
-BENCHMARKS := xcs_speed xcs_learning xcs_release xcs_operators xcs_classes checkpoints recovery \
-	samplers optimal figures report startup sweeps compare course commands
+# Every benchmark that can be run, but for the records, which take half an hour.
+BENCHMARKS = $(filter-out xcs_records,$(basename $(notdir $(shell grep -l __main__ benchmarks/*.py))))
 TEST := $(BIN)/python -m pytest
 
 # uv is many times faster than pip, but does not read pip's settings, such as a mirror.
 install = $(BIN)/uv pip install -q -p .venv --compile-bytecode $(1) || $(BIN)/pip install -q $(1)
 
-.PHONY: help setup run compare ui benchmark paper course test test-slow test-slurm lint bench lock clean
+.PHONY: help setup run compare ui benchmark paper course test test-slow test-slurm coverage lint bench lock clean
 
 help:  ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s%s\n", $$1, $$2}' Makefile
@@ -46,13 +46,16 @@ test-slow: $(READY)  ## the tests with real signals, servers, browsers and insta
 test-slurm: $(READY)  ## a sweep on a real one-node Slurm (needs root, slurm-wlm and munge)
 	unshare -n $(TEST) -m slurm $(ARGS)
 
+coverage: $(READY)  ## the tests, and the lines of the source that they do not reach
+	$(TEST) -n auto --dist worksteal --cov=src/knowgen --cov-report=term-missing:skip-covered $(ARGS)
+
 lint: $(READY)  ## ruff, mypy and import-linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
-bench: $(READY)-bench  ## speed against other tools and release 1; ARGS="startup compare" picks benchmarks
+bench: $(READY)-bench  ## the measurements in the docs; ARGS="sweeps compare" picks some
 	@for name in $(or $(ARGS),$(BENCHMARKS)); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 lock: $(READY)  ## update requirements.lock from pyproject.toml
