@@ -75,7 +75,8 @@ def read_concept(text: str, source: str, output: int | str | None, check: SizeCh
 
 def _from_symbols(text: str, source: str, check: SizeCheck) -> ConceptFile:
     table = read_concept_table(text, source)
-    rules, conditions = table.rules, None
+    rules = table.rules
+    conditions: Conditions
     _refuse_remarks(rules, table.default, text, source)
     if table.bounds or any(INTERVAL.search(rule.condition) for rule in rules):
         conditions, bounds = parse_boxes(table, source)
@@ -85,10 +86,10 @@ def _from_symbols(text: str, source: str, check: SizeCheck) -> ConceptFile:
         _check_lengths(rules, source)
         check(len(rules), len(rules[0].condition))
         schema = Schema.of_bits(len(rules[0].condition))
+        conditions = _ternary(rules, schema)
     schema = _named(schema, table.names)
     n_unordered = sum(not rule.has_else for rule in rules)
     default = table.default and table.default.label
-    conditions = conditions or _ternary(rules, schema)
     return ConceptFile(schema, conditions, rules, "symbols", n_unordered, default)
 
 

@@ -35,11 +35,11 @@ def read_rules(text: str, source: str, translator: Translator) -> Iterator[Writt
     rules = []
     for number, line in _joined_lines(text):
         with at_line(source, number):
-            if not (rule := _RULE.fullmatch(line)):
+            if not (found := _RULE.fullmatch(line)):
                 raise KnowgenError(f"{excerpt(line)} is not a rule as CN2 prints it.")
-            tests = [] if rule["tests"] in (None, "TRUE") else rule["tests"].split(" AND ")
+            tests = [] if found["tests"] in (None, "TRUE") else found["tests"].split(" AND ")
             condition = " and ".join(_test(test.strip(), translator) for test in tests)
-        rules.append(WrittenRule(number, condition, rule["label"].strip('"')))
+        rules.append(WrittenRule(number, condition, found["label"].strip('"')))
     # Orange prints its unordered rules like a list, but class by class.
     runs = [label for label, _ in itertools.groupby(rule.label for rule in rules[:-1])]
     is_list = bool(re.search(r"^ *ELSE\b", text, re.M)) or len(runs) > len(set(runs))

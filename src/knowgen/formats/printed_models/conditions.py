@@ -79,6 +79,7 @@ class Translator:
 def _sign_of_indicator(name: str, sign: str, value: str) -> str:
     """`=` if the test asks that a one-hot column be 1, and `!=` if it asks that it be 0."""
     passing = read_condition(Tokens(f"x0 {sign} {quoted(value)}"), _INDICATOR)
-    if passing not in ([{0: {0}}], [{0: {1}}]):
+    allowed = [bit for tests in passing for bit in tests[0]]
+    if len(allowed) != 1:
         raise KnowgenError(f"{name} is 0 or 1, so `{sign} {value}` tests nothing.")
-    return "=" if 1 in passing[0][0] else "!="
+    return "=" if allowed == [1] else "!="
