@@ -27,7 +27,6 @@ class Problem:
     population_size: int
     p_dont_care: float
     n_trials: int
-    target_ratio: int
 
     def __post_init__(self):
         rng = np.random.default_rng(0)
@@ -56,17 +55,14 @@ class Outcome:
     seconds_to_solve: float = np.inf
 
 
-class StopWhenSolved:
-    def __init__(self, problem, model):
-        self.problem, self.model, self.solved_at = problem, model, np.inf
-
-    def start(self, n_steps):
-        return range(self.problem.stride, n_steps + 1, self.problem.stride)
-
-    def checkpoint(self, step):
-        if self.problem.is_solved_by(self.model):
-            self.solved_at = step
-        return self.solved_at == step
+def trials_to_solve(problem, seed):
+    model = problem.xcs(seed)
+    training = model.start_fit(problem.train.X, problem.train.y)
+    while training.step < training.n_steps:
+        training.advance(training.step + problem.stride)
+        if problem.is_solved_by(model):
+            return training.step
+    return np.inf
 
 
 def cpu_seconds(function, *args):
@@ -77,16 +73,11 @@ def cpu_seconds(function, *args):
 
 def measure_knowgen(problem, fit_seconds):
     X, y = problem.train.X, problem.train.y
-    trials, seconds = [], []
-    for seed in range(N_SEEDS):
-        model = problem.xcs(seed)
-        watcher = StopWhenSolved(problem, model)
-        model.fit(X, y, monitor=watcher)
-        trials.append(watcher.solved_at)
-        is_solved = watcher.solved_at < np.inf
-        seconds.append(
-            cpu_seconds(problem.xcs(seed, watcher.solved_at).fit, X, y) if is_solved else np.inf
-        )
+    trials = [trials_to_solve(problem, seed) for seed in range(N_SEEDS)]
+    seconds = [
+        cpu_seconds(problem.xcs(seed, n_trials).fit, X, y) if n_trials < np.inf else np.inf
+        for seed, n_trials in enumerate(trials)
+    ]
     rate = problem.n_trials / np.mean(fit_seconds)
     return Outcome(rate, problem.n_trials, np.median(trials), np.median(seconds))
 
@@ -125,14 +116,14 @@ def measure_rival(library, problem, meanwhile=lambda: None):
 
 def main():
     problems = [
-        Problem("6", Multiplexer(6), 500, 0.33, 10_000, 60),
-        Problem("11", Multiplexer(11), 800, 0.33, 20_000, 100),
-        Problem("20", Multiplexer(20), 2000, 0.5, 60_000, 200),
-        Problem("37", Multiplexer(37), 5000, 0.65, 20_000, 400),
-        Problem("real 6", RealMultiplexer(6), 800, 0.33, 20_000, 20),
+        Problem("6", Multiplexer(6), 500, 0.33, 10_000),
+        Problem("11", Multiplexer(11), 800, 0.33, 20_000),
+        Problem("20", Multiplexer(20), 2000, 0.5, 60_000),
+        Problem("37", Multiplexer(37), 5000, 0.65, 20_000),
+        Problem("real 6", RealMultiplexer(6), 800, 0.33, 20_000),
     ]
     table = Table(box=None, title="XCS on the multiplexer; the last columns are to 100% accuracy")
-    for heading in "bits library trials trials/s ×xcsf target trials seconds".split():  # noqa: SIM905
+    for heading in "bits library trials trials/s ×xcsf trials seconds".split():  # noqa: SIM905
         table.add_column(heading, justify="right")
     for problem in problems:
         outcomes = measure(problem)
@@ -144,7 +135,6 @@ def main():
                 f"{outcome.n_trials:,}",
                 f"{outcome.trials_per_second:,.0f}",
                 f"{outcome.trials_per_second / outcomes['xcsf'].trials_per_second:.2f}",
-                str(problem.target_ratio) if name == "knowgen" else "",
                 f"{outcome.trials_to_solve:,.0f}" if is_solved else "not reached",
                 f"{outcome.seconds_to_solve:.3g}" if is_solved else "",
             )

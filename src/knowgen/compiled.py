@@ -6,7 +6,6 @@ Python function too, which is all that it is under NUMBA_DISABLE_JIT=1.
 This is the only module that uses numba's private parts, which is why its version is capped:
 - the option `_nrt`, since counting references to arrays would slow every call between kernels;
 - `numba.core.event`, the only way to learn that numba is compiling, and for how long;
-- `config.CACHE_DIR`, since numba has no argument for the folder of one function's cache;
 - `trailing_zeros`, an instruction for which numpy has no function;
 - `call_conv` and `get_pointer_to_function`, by which a cached kernel calls the user's functions.
   numba's public function pointers would have the kernel compiled again for each choice of them.
@@ -18,9 +17,7 @@ import functools
 import hashlib
 import inspect
 import logging
-import os
 import pickle
-import tempfile
 import threading
 import time
 import warnings
@@ -111,8 +108,9 @@ class Kernel(Generic[P, T]):
 
     def __init__(self, function: Callable[P, T]) -> None:
         self.function = function
-        self._source_folder = Path(inspect.getfile(function)).parent
-        self._fingerprint = _fingerprint(self._source_folder)
+        # numba names its cache files after the function, and would by itself miss an edit to a
+        # function that is called from another file.
+        function.__qualname__ += f"_{_fingerprint(Path(inspect.getfile(function)).parent)}"
         self._dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
         self._ready: set[tuple[type, ...]] = set()
 
@@ -133,11 +131,12 @@ class Kernel(Generic[P, T]):
             stack.enter_context(
                 event.install_listener("numba:compile", _Listener(_give_notice_once))
             )
-            # A full disk, or one without locks, costs only the cache.
+            # A read-only or full disk, or one without locks, costs only the cache.
             with suppress(OSError, RuntimeError):
-                if folder := _cache_folder(self._source_folder, self._fingerprint):
-                    self._cache_in(folder)
-                    stack.enter_context(FileLock(folder / f"{self.function.__name__}.lock"))
+                self._dispatcher.enable_caching()
+                # Processes that save at once could file their code under each other's signature.
+                folder = Path(self._dispatcher.stats.cache_path)
+                stack.enter_context(FileLock(folder / f"{self.function.__name__}.lock"))
             with suppress(OSError):
                 try:
                     self._dispatcher.compile(signature)
@@ -145,16 +144,9 @@ class Kernel(Generic[P, T]):
                     self._dispatcher.recompile()
                     self._dispatcher.compile(signature)
 
-    def _cache_in(self, folder: Path) -> None:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            self._dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
-
 
 def compiled_with_checks(function: Callable[P, T]) -> Callable[P, T]:
-    """For the user's code, which may allocate, and whose indices are checked."""
+    """Compile a user's function, which may allocate, with its indices checked."""
     checked: Callable[P, T] = numba.njit(**_OPTIONS | {"_nrt": True}, boundscheck=True)(function)
     return checked
 
@@ -173,7 +165,7 @@ def address_of(function: Callable[..., None], examples: tuple[Any, ...]) -> Any:
 
 
 def call_at(address: Any, arguments: tuple[Any, ...]) -> None:
-    """The arguments must have the types that `address_of` was shown."""
+    """Call a compiled function, with arguments of the types that `address_of` was shown."""
     address(*arguments)
 
 
@@ -218,23 +210,11 @@ def around_compilation(begin: Callable[[], None], end: Callable[[], None]) -> It
 
 @functools.cache
 def _fingerprint(source_folder: Path) -> str:
-    """numba would miss an edit to a function called from another file. This does not."""
+    """A hash of a folder's source, of this file, and of the versions of numba and numpy."""
     digest = hashlib.sha256(f"{numba.__version__} {np.__version__}".encode())
     for path in [Path(__file__), *sorted(source_folder.glob("*.py"))]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
-
-
-def _cache_folder(source_folder: Path, fingerprint: str) -> Path | None:
-    """The first that can be written: in NUMBA_CACHE_DIR, beside the source, in the user's cache."""
-    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    for root in filter(None, [numba.config.CACHE_DIR, source_folder / "__pycache__", user_cache]):
-        folder = Path(root, "knowgen", fingerprint)
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            return folder
-    return None
 
 
 class _Listener(event.Listener):  # type: ignore[misc]

@@ -23,6 +23,10 @@ _RENAMED = {
     "knowgen.domains.binary": {"BinaryDomain": "knowgen.domains.ruled:RuleDomain"},
     "knowgen.domains.continuous": {"BoxDomain": "knowgen.domains.ruled:RuleDomain"},
     "knowgen.domains.mixed": {"MixedDomain": "knowgen.domains.ruled:RuleDomain"},
+    "knowgen.learners.adapter.columns": {"Columns": "knowgen.learners.adapter:ColumnEncoding"},
+    "knowgen.learners.kernels.settings": {
+        "Settings": "knowgen.learners.kernels.hyperparameters:Hyperparameters"
+    },
     "knowgen.scoring.recovery": {"Fault": "knowgen.scoring.missed_rule:MissedRule"},
     "knowgen.settings": {"_NotGiven": "knowgen.moved:_Nothing"},
 }

@@ -7,8 +7,8 @@ import pandas as pd
 
 from knowgen.bits import pack
 from knowgen.learners.forms import TernaryForm
+from knowgen.learners.kernels.custom_operators import CustomOperators
 from knowgen.learners.kernels.matching import Workspace
-from knowgen.learners.kernels.own import OwnOperators
 from knowgen.learners.kernels.population import SPARE_SLOTS, Population, insert, take_slot
 from knowgen.learners.kernels.ternary import TernaryGenes
 from knowgen.learners.rulebase import RuleBase
@@ -88,7 +88,10 @@ class Rig:
             model.population_size + SPARE_SLOTS, len(rules[0].condition)
         )
         self.pop = Population.empty(self.genes, n_actions, seed=0)
-        self.work, self.own = Workspace.beside(self.pop), OwnOperators.none(self.pop, self.genes)
+        self.work, self.custom = (
+            Workspace.for_population(self.pop),
+            CustomOperators.none(self.pop, self.genes),
+        )
         for rule in rules:
             insert(self.pop, self.genes, self.build(rule), self.params)
         self.niche = np.arange(len(rules), dtype=np.uint32)

@@ -66,7 +66,7 @@ def test_shutting_out_narrows_a_rule_past_the_input(kind):
     general, n_narrowed = model._base.genes.taking(base.slots), 0
     for row, allele in product(range(10), range(general.n_alleles)):
         base.genes = general.taking(base.slots)
-        is_narrowed = base.genes.shut_out(0, allele, inputs[row], base.params, base.pop.rng)
+        is_narrowed = base.genes.exclude_input(0, allele, inputs[row], base.params, base.pop.rng)
         assert matches(model.get_rules(), pd.DataFrame(X))[0, row] != is_narrowed
         n_narrowed += is_narrowed
     assert n_narrowed > 20

@@ -10,7 +10,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from knowgen import KnowgenError, PackedBits, PerceptronClassifier, UCSClassifier, XCSClassifier
-from knowgen.learners.parameters import _ALLOWED
 from tests.learners.rigs import everything, held, multiplexer, problem
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +30,10 @@ def test_config_docs_and_checks_know_every_parameter(name):
     config = yaml.safe_load((ROOT / f"conf/learner/{name}.yaml").read_text("utf-8"))["learner"]
     assert config.pop("_target_") == f"knowgen.{LEARNERS[name].__name__}"
     assert config | {"random_state": None} == LEARNERS[name]().get_params()
-    assert config.keys() <= _ALLOWED.keys()
+    assert config.keys() <= LEARNERS[name]._parameter_constraints.keys()
+    assert [
+        key for key in config if key not in LEARNERS[name].__doc__ + XCSClassifier.__doc__
+    ] == []
     docs = (ROOT / "docs/learners.md").read_text("utf-8")
     assert [key for key in config if f"`{key}`" not in docs] == []
 
@@ -39,23 +41,21 @@ def test_config_docs_and_checks_know_every_parameter(name):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (XCSClassifier(population_size=0), "population_size must be a whole number from 1 to"),
-        (XCSClassifier(population_size=10**400), "population_size must be a whole number"),
-        (XCSClassifier(n_trials=2.5), "n_trials must be a whole number"),
-        (XCSClassifier(n_trials=True), "n_trials must be a whole number"),
-        (XCSClassifier(p_dont_care=33), "p_dont_care must be a number from 0 to 1, not 33"),
-        (XCSClassifier(beta=float("nan")), "beta must be a number above 0"),
-        (XCSClassifier(theta_ga=None), "theta_ga must be a number"),
+        (XCSClassifier(population_size=0), "'population_size' .* a whole number from 1 to"),
+        (XCSClassifier(population_size=10**400), "'population_size' .* a whole number"),
+        (XCSClassifier(n_trials=2.5), "'n_trials' .* a whole number"),
+        (XCSClassifier(n_trials=True), "'n_trials' .* a whole number"),
+        (XCSClassifier(p_dont_care=33), r"'p_dont_care' .* \[0.0, 1.0]. Got 33"),
+        (XCSClassifier(beta=float("nan")), r"'beta' .* \(0.0, 1.0]"),
+        (XCSClassifier(theta_ga=None), "'theta_ga' .* a float"),
         (XCSClassifier(selection="rank"), "selection must be tournament, roulette, or a function"),
-        (XCSClassifier(ga_subsumption="no"), "ga_subsumption must be true or false"),
-        (UCSClassifier(accuracy_0=1), "accuracy_0 must be a number above 0 and below 1"),
-        (UCSClassifier(random_state=-1), "random_state must be None"),
-        (PerceptronClassifier(learning_rate="fast"), "learning_rate must be a number above 0"),
+        (XCSClassifier(ga_subsumption="no"), "'ga_subsumption' .* 'bool'"),
+        (UCSClassifier(accuracy_0=1), r"'accuracy_0' .* \(0.0, 1.0\)"),
+        (UCSClassifier(random_state=-1), "'random_state' .* or None"),
+        (PerceptronClassifier(learning_rate="fast"), "'learning_rate' .* a float"),
     ],
 )
 def test_a_bad_parameter_is_named(model, message):
-    with pytest.raises(KnowgenError, match=message):
-        model.check_params()
     with pytest.raises(KnowgenError, match=message):
         model.fit(*problem("narrow"))
 

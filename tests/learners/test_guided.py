@@ -40,7 +40,7 @@ def test_the_address_bits_weigh_most_wherever_they_are(seed):
 def test_each_statistic_is_that_of_an_analysis_of_variance():
     rng = np.random.default_rng(0)
     X, y = rng.integers(0, 2, (200, 4)), rng.integers(0, 3, 200)
-    statistics, _ = relevance._statistics(relevance._Columns(X, np.full(4, 2)), y)
+    statistics, _ = relevance._statistics(relevance._CentredFeatures(X, np.full(4, 2)), y)
     centred = np.c_[np.ones(200), X - X.mean(axis=0)]
     for i, j in list(combinations_with_replacement(range(5), 2))[1:]:
         term = centred[:, i] * centred[:, j]

@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 from knowgen.learners.kernels import genetic, matching, population, selection, ucs, votes, xcs
-from knowgen.learners.kernels.chance import random_word
+from knowgen.learners.kernels.random_numbers import random_word
 from knowgen.learners.ucs import UCSClassifier
 from knowgen.learners.xcs import XCSClassifier
 from knowgen.rules.ruleset import MAX_PAYOFF
@@ -127,7 +127,7 @@ def test_update(options):
     model, rules = XCSClassifier(**options), random_rules(20, 6)
     rig, slow = Rig(model, rules), SlowXCS(model, rules)
     for payoff in [1000.0, 0.0] + [1000.0] * 30:
-        xcs.update(rig.pop, rig.own, rig.niche[:15], payoff, rig.params)
+        xcs.update(rig.pop, rig.custom, rig.niche[:15], payoff, rig.params)
         slow.update(slow.rules[:15], payoff)
         assert_same_rules(rig.rules(), slow.rules)
 
@@ -193,7 +193,7 @@ def test_offspring_start_from_the_mean_of_their_parents():
     ]
     rig = Rig(XCSClassifier(), parents)
     children = [genetic.clone(rig.pop, rig.genes, slot, rig.params) for slot in (0, 1)]
-    genetic.blend(rig.pop, *children)
+    genetic.average_estimates(rig.pop, *children)
     actual = [replace(rule, condition="") for rule in rig.rules()[2:]]
     assert_same_rules(actual, [Rule("", 0, 500, 40, 0.04, size, 0, 5) for size in (7, 9)])
 
@@ -233,7 +233,7 @@ def test_deletion_follows_the_exact_votes_while_the_bounds_are_stale():
     bounds = np.array([votes.bound(base.pop.vote_bounds, slot) for slot in base.slots])
     assert np.ptp(bounds / expected) > 0.3
 
-    drawn = Counter(population.choose_victim(base.pop, base.params) for _ in range(20_000))
+    drawn = Counter(population.choose_for_deletion(base.pop, base.params) for _ in range(20_000))
     counts = [drawn[slot] for slot in base.slots]
     assert stats.chisquare(counts, 20_000 * expected / expected.sum()).pvalue > UNLIKELY
 
@@ -243,12 +243,12 @@ def test_deletion_follows_a_jump_in_the_mean_fitness(factor):
     model = XCSClassifier()
     rig = Rig(model, random_rules(15, 6, seed=2))
     ucs.set_fitness(rig.pop, 0, 10.0, rig.params)
-    population.choose_victim(rig.pop, rig.params)
+    population.choose_for_deletion(rig.pop, rig.params)
     ucs.set_fitness(rig.pop, 0, 10.0 * factor, rig.params)
     slow = SlowXCS(model, rig.rules())
     weights = slow.deletion_votes()
     assert_same_distribution(
-        lambda: population.choose_victim(rig.pop, rig.params),
+        lambda: population.choose_for_deletion(rig.pop, rig.params),
         lambda: slow.rng.choices(range(15), weights)[0],
     )
 
@@ -261,8 +261,8 @@ def test_ucs_updates_by_hand(sharing):
         Rule("##", 1, error=0.0, fitness=0.3, set_size=4, experience=3),
     ]
     rig = Rig(UCSClassifier(fitness_sharing=sharing), rules)
-    ucs.update_wrong(rig.pop, rig.own, rig.niche[2:], rig.params)
-    ucs.update_correct(rig.pop, rig.own, rig.niche[:2], rig.params)
+    ucs.update_wrong(rig.pop, rig.custom, rig.niche[2:], rig.params)
+    ucs.update_correct(rig.pop, rig.custom, rig.niche[:2], rig.params)
 
     weight = 2 * 0.1 * (0.8 / 0.99) ** 10
     shared = [0.4 + 0.2 * weight / (weight + 1), 0.32 + 0.2 / (weight + 1), 0.24]

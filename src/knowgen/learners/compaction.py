@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from knowgen.compiled import short_chunks
 from knowgen.learners.kernels.matching import EVERY_ACTION, Workspace, mark_leaders
-from knowgen.learners.kernels.population import insert_first
 from knowgen.learners.rulebase import RuleBase
 
 
@@ -33,12 +32,6 @@ def compact(base: RuleBase, inputs: NDArray[Any], y: NDArray[np.int32], fallback
     return ranked.keeping(kept)
 
 
-def prepare_compaction(empty: RuleBase, inputs: NDArray[Any]) -> None:
-    """Load or compile the kernels, so that `compact` can be timed without that."""
-    insert_first(empty.pop, empty.genes, 0, empty.params)
-    _leaders(empty, inputs[:1], _every_action(inputs[:1]))
-
-
 def _every_action(inputs: NDArray[Any]) -> NDArray[np.int32]:
     return np.full(len(inputs), EVERY_ACTION, np.int32)
 
@@ -57,7 +50,7 @@ def _leaders(
     base: RuleBase, inputs: NDArray[Any], wanted: NDArray[np.int32]
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     leads, stands_alone = np.zeros((2, len(base.slots)), dtype=bool)
-    work, is_proven = Workspace.beside(base.pop), _is_proven(base)
+    work, is_proven = Workspace.for_population(base.pop), _is_proven(base)
     for rows in short_chunks(0, len(inputs)):
         mark_leaders(
             base.pop, base.genes, work, inputs[rows], wanted[rows], is_proven, leads, stands_alone

@@ -28,7 +28,7 @@ def as_one_row(x: Any, names: NDArray[Any] | None) -> Any:
 
 
 def with_votes(matching: Rules, actions: NDArray[Any], scores: NDArray[Any]) -> pd.DataFrame:
-    """`actions` holds each rule's position in `scores`."""
+    """A table of the rules with their votes. `actions` holds each one's position in `scores`."""
     table = matching.to_frame()
     votes = table["fitness"].to_numpy()
     if matching.prediction is not None:

@@ -26,6 +26,8 @@ Weights: TypeAlias = NDArray[np.float64]
 
 
 class Form(Protocol):
+    """A representation of conditions: ternary strings, intervals or sets of values."""
+
     name: str
 
     def empty(self, n_slots: int, n_columns: int, weights: Weights | None) -> Genes: ...
@@ -93,7 +95,7 @@ class IntervalForm:
         return Boxes(table[:, 0::2].copy(), table[:, 1::2].copy())
 
     def specificity(self, genes: IntervalGenes, slots: NDArray[np.intp]) -> NDArray[np.float64]:
-        shares: NDArray[np.float64] = _barred_of_ranges(genes, slots).mean(axis=1)
+        shares: NDArray[np.float64] = _excluded_shares(genes, slots).mean(axis=1)
         return shares
 
 
@@ -130,13 +132,13 @@ class ValueSetForm:
     def specificity(self, genes: ValueSetGenes, slots: NDArray[np.intp]) -> NDArray[np.float64]:
         sizes = self._n_values[genes.groups["column"] - genes.reals.n_groups]
         nominal = (np.bitwise_count(genes.table[slots]) / sizes).sum(axis=1)
-        real = _barred_of_ranges(genes.reals, slots).sum(axis=1)
+        real = _excluded_shares(genes.reals, slots).sum(axis=1)
         shares: NDArray[np.float64] = (nominal + real) / len(self._schema)
         return shares
 
 
-def _barred_of_ranges(genes: IntervalGenes, slots: NDArray[np.intp]) -> NDArray[np.float64]:
-    """A row for each rule. A bit that is fixed counts in full, as in a ternary condition."""
+def _excluded_shares(genes: IntervalGenes, slots: NDArray[np.intp]) -> NDArray[np.float64]:
+    """The share of each column's range that each rule excludes. A fixed bit counts in full."""
     table, low, high = genes.table[slots], genes.columns["low"], genes.columns["high"]
     barred = (table[:, 0::2] - low).clip(min=0) + (high - table[:, 1::2]).clip(min=0)
     shares: NDArray[np.float64] = barred / np.where(high > low, high - low, 1)
@@ -144,7 +146,7 @@ def _barred_of_ranges(genes: IntervalGenes, slots: NDArray[np.intp]) -> NDArray[
 
 
 def choose_form(asked: str, X: Matrix, schema: Schema | None) -> Form:
-    """`asked` is the parameter `conditions`."""
+    """The form of condition for this data. `asked` is the parameter `conditions`."""
     if schema is None or not schema.has_nominal:
         is_ternary = asked == "ternary" or (asked == "auto" and _is_binary(X))
         return TernaryForm() if is_ternary else IntervalForm()

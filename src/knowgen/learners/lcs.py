@@ -20,17 +20,21 @@ from knowgen.errors import KnowgenError
 from knowgen.learners.compaction import compact
 from knowgen.learners.explanation import as_one_row, with_votes
 from knowgen.learners.forms import choose_form
-from knowgen.learners.idle import idle_in_classifier_system
 from knowgen.learners.kernels.guide import UNGUIDED, guide_from
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.matching import Workspace
 from knowgen.learners.kernels.population import SPARE_SLOTS, Population
 from knowgen.learners.locking import locked
-from knowgen.learners.operators import compile_operators, own_functions
-from knowgen.learners.parameters import check_parameters, generator_from
+from knowgen.learners.operators import compile_operators, custom_functions
+from knowgen.learners.parameters import (
+    CLASSIFIER_SYSTEM_CONSTRAINTS,
+    generator_from,
+    validate_parameters,
+)
 from knowgen.learners.relevance import feature_weights
 from knowgen.learners.rulebase import RuleBase
 from knowgen.learners.training import Training
+from knowgen.learners.unused_parameters import unused_in_classifier_system
 from knowgen.learners.validation import (
     Matrix,
     checked_examples,
@@ -57,6 +61,9 @@ _SINCE_RELEASE_1 = {
 
 
 class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """The base class of XCS and UCS, which differ in their trial and in how rules vote."""
+
+    _parameter_constraints = CLASSIFIER_SYSTEM_CONSTRAINTS
     accepts_packed_bits = True
     accepts_frames = True
     _train: ClassVar[Kernel[..., None]]
@@ -67,23 +74,36 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
     def check_params(self, n_classes: int = 1) -> None:
         """Raise KnowgenError for a parameter that `fit` would refuse, given so many classes."""
-        check_parameters(vars(self))
-        own_functions(vars(self))
+        validate_parameters(self)
+        custom_functions(vars(self))
         if self.population_size < n_classes:
             raise KnowgenError(
                 f"population_size must be at least the number of classes, {n_classes}, "
                 f"not {self.population_size}."
             )
 
-    def idle_params(self, *, n_classes: int, has_reals: bool) -> dict[str, str]:
+    def unused_parameters(self, *, n_classes: int, has_reals: bool) -> dict[str, str]:
         """Each parameter that has no effect on such data under the others' values, and why."""
-        return idle_in_classifier_system(self.get_params(), has_reals)
+        return unused_in_classifier_system(self.get_params(), has_reals)
+
+    idle_params = unused_parameters
 
     @locked
     def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Start afresh and run `n_trials` trials, reading the rows in order and wrapping round.
 
-        `classes` names every class, for a `y` that lacks some.
+        Parameters
+        ----------
+        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        classes : array-like, optional
+            Every class, for a `y` that lacks some.
+
+        Returns
+        -------
+        self
         """
         self.start_fit(X, y, classes).complete()
         return self
@@ -112,7 +132,18 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Run one more trial for each row, and never compact.
 
-        The first call needs `classes` unless its `y` holds them all.
+        Parameters
+        ----------
+        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        classes : array-like, optional
+            Every class, for a `y` that lacks some. Only the first call needs it.
+
+        Returns
+        -------
+        self
         """
         inputs, actions = self._take_examples(X, y, classes, afresh=not hasattr(self, "_base"))
         run_trials = self._trainer(inputs, actions)
@@ -126,6 +157,16 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
         A tie goes to the first class in `classes_`, and an input that no rule matches to the most
         frequent training class.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
+            Rows with the columns of the training data.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
         """
         inputs = self._take_inputs(X)
         labels: NDArray[Any] = self.classes_[self._base.decide(inputs, self._fallback)]
@@ -133,7 +174,18 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
     @locked
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """The votes, scaled to sum to 1; the training frequencies where no rule matches."""
+        """The votes, scaled to sum to 1; the training frequencies where no rule matches.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
+            Rows with the columns of the training data.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            Shares of a vote, which are not calibrated probabilities.
+        """
         inputs = self._take_inputs(X)
         scores = self._base.scores(inputs)
         best = scores.max(axis=1, keepdims=True)
@@ -146,8 +198,16 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
     def explain(self, x: Any) -> pd.DataFrame:
         """The rules that match one input, with those of the predicted class first.
 
-        A rule's `vote` is what it adds to `class_score`, and the class with the highest score is
-        predicted. The table is empty if no rule matches.
+        Parameters
+        ----------
+        x : list, dict, Series or table of one row
+            The input's cells, in order or by the attributes' names.
+
+        Returns
+        -------
+        DataFrame
+            A row for each matching rule. Its `vote` is what it adds to `class_score`, and the class
+            with the highest score is predicted.
         """
         rules = self.get_rules()
         row = as_one_row(x, getattr(self, "feature_names_in_", None))
@@ -167,7 +227,13 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
     @locked
     def get_rules(self) -> Rules:
-        """A copy of the population's macroclassifiers, in the order in which they vote."""
+        """A copy of the population's macroclassifiers, in the order in which they vote.
+
+        Returns
+        -------
+        knowgen.Rules
+            Their actions are labels from `classes_`.
+        """
         check_is_fitted(self)
         slots = self._base.slots
         rules = self._base.pop.rules
@@ -203,11 +269,11 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         return hasattr(self, "_base")
 
     @abstractmethod
-    def _own_hyperparameters(self) -> dict[str, Any]:
+    def _derived_hyperparameters(self) -> dict[str, Any]:
         """The kernels' values that are not parameters of the same name."""
 
     def _hyperparameters(self, n_columns: int) -> Hyperparameters:
-        values = vars(self) | self._own_hyperparameters()
+        values = vars(self) | self._derived_hyperparameters()
         values["tournament"] = self.selection == "tournament"
         values["uniform_crossover"] = self.crossover == "uniform"
         values["niche_mutation"] = self.mutation == "niche"
@@ -223,12 +289,12 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
     def _trainer(self, X: NDArray[Any], y: NDArray[np.int32]) -> Callable[[slice], None]:
         pop, genes, params = self._base.pop, self._base.genes, self._base.params
-        functions, work = own_functions(vars(self)), Workspace.beside(pop)
-        own = compile_operators(functions, self._base, X[0])
+        functions, work = custom_functions(vars(self)), Workspace.for_population(pop)
+        custom = compile_operators(functions, self._base, X[0])
 
         def run_trials(trials: slice) -> None:
             try:
-                self._train(pop, genes, work, own, X, y, trials.start, trials.stop, params)
+                self._train(pop, genes, work, custom, X, y, trials.start, trials.stop, params)
             except Exception as error:
                 if not functions:
                     raise

@@ -15,8 +15,8 @@ import numpy as np
 
 from knowgen.compiled import address_of, compiled_with_checks
 from knowgen.errors import KnowgenError, shortened
-from knowgen.learners.kernels import own
-from knowgen.learners.kernels.own import OwnOperators
+from knowgen.learners.kernels import custom_operators
+from knowgen.learners.kernels.custom_operators import CustomOperators
 from knowgen.learners.rulebase import RuleBase
 
 BUILT_IN = {
@@ -32,16 +32,16 @@ _ARGUMENTS = {
     "accuracy": ("error", "params"),
 }
 _WRAPPERS = {
-    "selection": own.selecting,
-    "crossover": own.crossing,
-    "mutation": own.mutating,
-    "accuracy": own.rating,
+    "selection": custom_operators.wrap_selection,
+    "crossover": custom_operators.wrap_crossover,
+    "mutation": custom_operators.wrap_mutation,
+    "accuracy": custom_operators.wrap_accuracy,
 }
 # Kept for this process only, by everything that the machine code depends on.
 _addresses: dict[Hashable, int] = {}
 
 
-def own_functions(params: Mapping[str, Any]) -> dict[str, FunctionType]:
+def custom_functions(params: Mapping[str, Any]) -> dict[str, FunctionType]:
     """The user's functions among a learner's parameters, by the parameter's name."""
     given = {kind: params[kind] for kind, names in BUILT_IN.items() if params[kind] not in names}
     return {kind: _checked(kind, _imported(kind, value)) for kind, value in given.items()}
@@ -49,15 +49,20 @@ def own_functions(params: Mapping[str, Any]) -> dict[str, FunctionType]:
 
 def compile_operators(
     functions: Mapping[str, FunctionType], base: RuleBase, x: Any
-) -> OwnOperators:
-    """`x` is any one input."""
-    operators = OwnOperators.none(base.pop, base.genes)
-    desk, rules, genes, slots = operators.desk, base.pop.rules, base.genes, np.zeros(0, np.uint32)
+) -> CustomOperators:
+    """The functions as machine code that the trial can call. `x` is any one input."""
+    operators = CustomOperators.none(base.pop, base.genes)
+    buffers, rules, genes, slots = (
+        operators.buffers,
+        base.pop.rules,
+        base.genes,
+        np.zeros(0, np.uint32),
+    )
     # The trial calls the wrappers with arguments of exactly these types.
     examples = {
-        "selection": (desk, rules, slots, base.params),
-        "crossover": (desk, genes, 0, 0, base.params),
-        "mutation": (desk, genes, (0, 0), x, base.params),
+        "selection": (buffers, rules, slots, base.params),
+        "crossover": (buffers, genes, 0, 0, base.params),
+        "mutation": (buffers, genes, (0, 0), x, base.params),
         "accuracy": (rules, slots, base.params),
     }
     for kind, function in functions.items():
@@ -86,7 +91,7 @@ def _address(kind: str, function: FunctionType, examples: tuple[Any, ...], form:
 
 
 def _cause(error: Exception) -> str:
-    """numba's message runs to many screens. Its first complaint and first place are the cause."""
+    """The first complaint and the first place in numba's message, which runs to many screens."""
     if isinstance(error, KnowgenError):
         return str(error)
     if isinstance(error, KeyError):
@@ -100,7 +105,7 @@ def _cause(error: Exception) -> str:
     if place is None:
         return f"{complaint}."
     file, line = filter(None, place.groups())
-    if Path(file).resolve() == Path(own.__file__).resolve():
+    if Path(file).resolve() == Path(custom_operators.__file__).resolve():
         return "It does not return what this kind of operator must."
     return f"At line {line} of {Path(file).name}: {complaint}."
 
@@ -108,6 +113,11 @@ def _cause(error: Exception) -> str:
 def _imported(kind: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
+    if "." not in value and ":" not in value:
+        raise KnowgenError(
+            f"{kind} must be {', '.join(BUILT_IN[kind])}, or a function of your own as "
+            f"module.function, not {shortened(repr(value))}."
+        )
     try:
         return pkgutil.resolve_name(value)
     except Exception as error:  # Importing runs the user's file.
@@ -132,7 +142,7 @@ def _checked(kind: str, given: Any) -> FunctionType:
 
 
 def _snapshot(value: Any, callers: tuple[Any, ...]) -> Hashable:
-    """Compiling freezes the globals that a function reads, so those count as well as its code."""
+    """A key for a function's code and the globals that it reads, which compiling freezes."""
     value = getattr(value, "py_func", value)
     if isinstance(value, np.ndarray):
         return value.dtype.str, value.shape, value.tobytes()

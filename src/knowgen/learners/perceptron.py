@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,14 @@ from knowgen.compiled import short_chunks
 from knowgen.errors import KnowgenError
 from knowgen.learners.kernels.perceptron import descend
 from knowgen.learners.locking import locked
-from knowgen.learners.parameters import check_parameters, generator_from
+from knowgen.learners.parameters import (
+    POSITIVE,
+    PROBABILITY,
+    RANDOM_STATE,
+    Count,
+    generator_from,
+    validate_parameters,
+)
 from knowgen.learners.training import Training
 from knowgen.learners.validation import (
     Matrix,
@@ -28,17 +35,44 @@ from knowgen.learners.validation import (
 class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """σ(w₀ + w·x), trained from zero weights by plain SGD on the cross-entropy.
 
-    With two classes it predicts the second where the output is at least `threshold`. With more,
-    each class has a neuron against the rest, and the most active one wins. `shuffle` draws a new
-    order of the rows for each of the `n_epochs`; without it they are read as given.
+    With more than two classes, each has a neuron against the rest, and the most active one wins.
 
-    After fitting, `coef_` and `intercept_` hold a row for each neuron.
+    Parameters
+    ----------
+    learning_rate : float, default=0.01
+        η, the size of a step.
+    n_epochs : int, default=5
+        Passes over the training set.
+    threshold : float, default=0.5
+        With two classes, the output from which the second is predicted.
+    shuffle : bool, default=True
+        Whether each epoch draws a new order of the rows, or reads them as given.
+    random_state : int, numpy generator or None, default=None
+        Seeds the shuffles.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels.
+    coef_ : ndarray of shape (n_neurons, n_features)
+        The weights w.
+    intercept_ : ndarray of shape (n_neurons,)
+        The biases w₀.
+
+    Examples
+    --------
     >>> neuron = PerceptronClassifier(learning_rate=0.1, random_state=0)
     >>> neuron.fit([[-2.0], [-1.0], [1.0], [2.0]], list("aabb")).predict([[3.0]]).tolist()
     ['b']
     """
 
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "learning_rate": [POSITIVE],
+        "n_epochs": [Count(10**9)],
+        "threshold": [PROBABILITY],
+        "shuffle": ["boolean"],
+        "random_state": RANDOM_STATE,
+    }
     accepts_packed_bits = True
 
     def __init__(
@@ -56,24 +90,36 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.shuffle = shuffle
         self.random_state = random_state
 
-    def check_params(self, n_classes: int = 1) -> None:
-        """Raise KnowgenError for a parameter that `fit` would refuse."""
-        check_parameters(vars(self))
-
-    def idle_params(self, *, n_classes: int, has_reals: bool) -> dict[str, str]:
+    def unused_parameters(self, *, n_classes: int, has_reals: bool) -> dict[str, str]:
         """Each parameter that has no effect on such data under the others' values, and why."""
         return {} if n_classes == 2 else {"threshold": "there are not exactly two classes"}
 
+    idle_params = unused_parameters
+
     @locked
     def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """`classes` names every class, for a `y` that lacks some."""
+        """Train from zero weights for `n_epochs`.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        classes : array-like, optional
+            Every class, for a `y` that lacks some.
+
+        Returns
+        -------
+        self
+        """
         self.start_fit(X, y, classes).complete()
         return self
 
     @locked
     def start_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Training:
         """Begin `fit`, and leave it to the caller to advance, by whole epochs, and to finish."""
-        self.check_params()
+        validate_parameters(self)
         inputs, labels = checked_examples(self, X, y, reset=True)
         self.classes_ = np.unique(labels if classes is None else classes)
         targets = class_indices(labels, self.classes_)
@@ -120,17 +166,51 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     @locked
     def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
-        """w₀ + w·x: one value a row for two classes, and otherwise one for each class."""
+        """The activation w₀ + w·x of each neuron.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
+            Rows with the columns of the training data.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+            One value a row for two classes, and otherwise one for each class.
+        """
         activations = self._answers(X, np.asarray)
         return activations[:, 0] if len(self.classes_) == 2 else activations
 
     @locked
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """The neuron's output; with more than two classes, the outputs scaled to sum to 1."""
+        """The neuron's output; with more than two classes, the outputs scaled to sum to 1.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
+            Rows with the columns of the training data.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A column for each of `classes_`.
+        """
         return self._answers(X, self._probabilities)
 
     @locked
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class of the most active neuron, or with two classes the side of `threshold`.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
+            Rows with the columns of the training data.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         decisions = self._answers(X, self._decide)
         labels: NDArray[Any] = self.classes_[decisions]
         return labels

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from knowgen.bits import PackedBits
-from knowgen.errors import KnowgenError
+from knowgen.errors import KnowgenError, shortened
 from knowgen.learners.validation import Matrix, row_blocks
 
 logger = logging.getLogger(__name__)
@@ -34,6 +34,13 @@ def feature_weights(
     """The weights that the parameter of this name asks for. `n_values` is 0 for a real column."""
     if isinstance(asked, str):
         return _computed(X, y, n_values)
+    given = np.asarray(asked)
+    is_list = given.ndim == 1 and given.dtype.kind in "iuf"
+    if not (is_list and np.isfinite(given).all() and given.any() and given.min() >= 0):
+        raise KnowgenError(
+            "feature_weights must be null, auto, or a list of numbers of at least 0 that are not "
+            f"all 0, not {shortened(repr(asked))}."
+        )
     if len(asked) != len(n_values):
         raise KnowgenError(
             f"feature_weights has {len(asked):,} numbers, and the data {len(n_values):,} features."
@@ -43,7 +50,7 @@ def feature_weights(
 
 
 def _computed(X: Matrix, y: NDArray[np.int32], n_values: NDArray[np.int64]) -> NDArray[np.float64]:
-    columns = _Columns(X, n_values)
+    columns = _CentredFeatures(X, n_values)
     statistics, is_term = _statistics(columns, y)
     sums = np.bincount(columns.owner, statistics.sum(axis=1)[1:])
     freedom = np.bincount(columns.owner, is_term.sum(axis=1)[1:]) * (len(np.unique(y)) - 1)
@@ -59,7 +66,9 @@ def _computed(X: Matrix, y: NDArray[np.int32], n_values: NDArray[np.int64]) -> N
     return weights
 
 
-def _statistics(columns: _Columns, y: NDArray[np.int32]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+def _statistics(
+    columns: _CentredFeatures, y: NDArray[np.int32]
+) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The statistic of each product of two columns, and whether that product varies at all."""
     between, total, squares = np.zeros((3, columns.width, columns.width))
     order = np.argsort(y, kind="stable")
@@ -77,7 +86,7 @@ def _statistics(columns: _Columns, y: NDArray[np.int32]) -> tuple[NDArray[Any], 
     return (between - total**2 / len(y)) / np.where(is_term, variance, np.inf), is_term
 
 
-class _Columns:
+class _CentredFeatures:
     """A column of ones, then the features with a mean of 0, which is also a missing cell's value.
 
     A real feature is given by its rank, and a nominal one by a column for each value.

@@ -21,7 +21,7 @@ from knowgen.rules.ruleset import MAX_PAYOFF
 
 @dataclass(eq=False)
 class RuleBase:
-    """Inputs are rows as the genes take them: packed words, or floats."""
+    """A population with its conditions. Inputs are packed words or floats, as the genes take."""
 
     pop: Population
     genes: Genes
@@ -40,7 +40,7 @@ class RuleBase:
 
     @property
     def slots(self) -> NDArray[np.intp]:
-        """Those that hold a rule."""
+        """The slots that hold a rule."""
         return np.flatnonzero(self.pop.rules["numerosity"][: 64 * self.pop.totals[0].n_words])
 
     def conditions(self, slots: NDArray[np.intp]) -> Conditions:
@@ -49,7 +49,7 @@ class RuleBase:
     def scores(self, inputs: NDArray[Any]) -> NDArray[np.float64]:
         """A column for each action; negative where no matching rule advocates it."""
         scores = np.empty((len(inputs), len(self.pop.advocates)))
-        work = Workspace.beside(self.pop)
+        work = Workspace.for_population(self.pop)
         for rows in short_chunks(0, len(inputs)):
             score_inputs(self.pop, self.genes, work, inputs[rows], self.by_payoff, scores[rows])
         return scores

@@ -11,12 +11,37 @@ class UCSClassifier(ClassifierSystem):
     """UCS, XCS's supervised sibling, which evolves only rules that name the right class.
 
     The algorithm is Bernadó-Mansilla and Garrell's, on XCS's conditions, GA and deletion. A rule's
-    `error` is the share of its matches that were wrong. The parameters are those of
-    `knowgen run learner=ucs --cfg job`, and docs/learners.md gives each one's symbol and meaning.
+    `error` is the share of its matches that were wrong.
 
-    After fitting, `classes_` holds the labels, `class_count_` their training counts, `conditions_`
-    the form chosen ("ternary", "interval" or "value_set"), and `n_trials_` the trials run.
+    Parameters
+    ----------
+    fitness_sharing : bool, default=False
+        Share fitness within each correct set, as XCS does.
+    beta : float, default=0.2
+        β: the learning rate of shared fitness.
+    alpha : float, default=0.1
+        α: the drop in shared fitness at acc₀.
+    accuracy_0 : float, default=0.99
+        acc₀: the share of right matches above which a rule is accurate.
+    nu : float, default=10.0
+        ν: how steeply fitness falls with accuracy.
+    population_size, n_trials, random_state and the others
+        As in `XCSClassifier`, with the same defaults. The GA and action-set subsumption work on
+        the correct set.
 
+    Attributes
+    ----------
+    classes_, class_count_ : ndarray of shape (n_classes,)
+        The labels, and how often training has met each.
+    conditions_ : {"ternary", "interval", "value_set"}
+        The form of condition in use.
+    feature_weights_ : ndarray of shape (n_features,) or None
+        The weights in use, the largest being 1.
+    n_trials_ : int
+        The trials run so far.
+
+    Examples
+    --------
     >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
     >>> ucs = UCSClassifier(n_trials=2000, compaction=True, random_state=0)
     >>> ucs.fit(X, ["no", "no", "yes", "yes"]).predict([[1, 0]]).tolist()
@@ -91,5 +116,5 @@ class UCSClassifier(ClassifierSystem):
         self.compaction = compaction
         self.random_state = random_state
 
-    def _own_hyperparameters(self) -> dict[str, Any]:
+    def _derived_hyperparameters(self) -> dict[str, Any]:
         return {"epsilon_0": 1 - self.accuracy_0, "initial_fitness": 1.0}

@@ -14,6 +14,7 @@ from scipy import sparse
 from knowgen.bits import Inputs, PackedBits
 from knowgen.errors import KnowgenError, first_few
 from knowgen.learners.adapter.wrapper import Wrapper
+from knowgen.moved import keep_old_names
 from knowgen.rules.building import free_column, from_columns
 from knowgen.rules.conditions import Conditions
 from knowgen.rules.ruleset import Rules
@@ -167,7 +168,7 @@ class ColumnEncoding:
             yield takes_1 & ((~takes_0).sum(axis=1, keepdims=True) == ~takes_0)
 
 
-Columns = ColumnEncoding
+keep_old_names(__name__)
 
 
 def _sparse_one_hot(schema: Schema, cells: NDArray[Any]) -> Any:

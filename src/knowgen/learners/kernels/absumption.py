@@ -7,7 +7,6 @@ share. So rules inside a proven one are absorbed too, and `votes.vote` spares a 
 import numpy as np
 
 from knowgen.compiled import inlined
-from knowgen.learners.kernels.chance import below
 from knowgen.learners.kernels.genetic import can_subsume, clone, is_more_general, join
 from knowgen.learners.kernels.guide import draw_by_weight
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
@@ -22,11 +21,12 @@ from knowgen.learners.kernels.population import (
     remove,
     remove_a_copy,
 )
+from knowgen.learners.kernels.random_numbers import below
 
 
 @inlined
 def absume(pop: Population, genes: Genes, slot: int, x: Input, params: Hyperparameters) -> None:
-    """Hear that the rule was wrong about the input.
+    """Narrow a rule that was wrong about the input, if it has proved too general.
 
     If it is experienced and inaccurate, one copy gives way to a rule that shuts the input out.
     """
@@ -40,7 +40,7 @@ def absume(pop: Population, genes: Genes, slot: int, x: Input, params: Hyperpara
         allele = (
             draw_by_weight(pop.guide, pop.rng) if is_guided else below(pop.rng, genes.n_alleles)
         )
-        if genes.shut_out(child, allele, x, params, pop.rng):
+        if genes.exclude_input(child, allele, x, params, pop.rng):
             join(pop, genes, child, NO_SLOT, params)
             return
     release_slot(pop, child)

@@ -38,7 +38,7 @@ def exclude(bitset: Words, position: int) -> None:
     bitset[position >> 6] &= ~bit(position)
 
 
-def moved_up(table: NDArray[Any], slots: NDArray[np.intp]) -> NDArray[Any]:
+def rows_from_slot_0(table: NDArray[Any], slots: NDArray[np.intp]) -> NDArray[Any]:
     """A table of the same size, with only the rows of these slots, from slot 0."""
     moved = np.zeros_like(table)
     moved[: len(slots)] = table[slots]

@@ -10,7 +10,7 @@ _LEAST_ACCURACY = 1e-200
 
 @inlined
 def power(base: float, exponent: float) -> float:
-    """`pow` is slow, and the exponent is nearly always XCS's 5 or UCS's 10."""
+    """`base ** exponent`, without the slow `pow` for XCS's usual 5 and UCS's 10."""
     fifth = (base * base) * (base * base) * base
     if exponent == 5.0:
         return fifth

@@ -4,28 +4,28 @@ import numpy as np
 
 from knowgen.compiled import call_at, inlined
 from knowgen.learners.kernels.bitsets import ONE, ZERO, bit
-from knowgen.learners.kernels.chance import (
-    SplitMix,
-    below,
-    failures_before_success,
-    random_word,
-    uniform,
-)
+from knowgen.learners.kernels.custom_operators import CustomOperators
 from knowgen.learners.kernels.guide import draw_by_weight, is_held
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.matching import Slots, Workspace
-from knowgen.learners.kernels.own import OwnOperators
 from knowgen.learners.kernels.population import (
     NO_SLOT,
     Genes,
     Input,
     Population,
     add_copies,
-    find_twin,
+    find_duplicate,
     insert,
     release_slot,
     remove,
     take_slot,
+)
+from knowgen.learners.kernels.random_numbers import (
+    SplitMix,
+    below,
+    failures_before_success,
+    random_word,
+    uniform,
 )
 from knowgen.learners.kernels.selection import select_parents
 
@@ -37,7 +37,7 @@ def evolve(
     pop: Population,
     genes: Genes,
     work: Workspace,
-    own: OwnOperators,
+    custom: CustomOperators,
     niche: Slots,
     x: Input,
     params: Hyperparameters,
@@ -47,22 +47,22 @@ def evolve(
         return
     for slot in niche:
         pop.rules[slot].timestamp = pop.totals[0].time
-    if own.selection:
-        call_at(own.selection, (own.desk, pop.rules, niche, params))
-        parents = own.desk.parents[0], own.desk.parents[1]
+    if custom.selection:
+        call_at(custom.selection, (custom.buffers, pop.rules, niche, params))
+        parents = custom.buffers.parents[0], custom.buffers.parents[1]
     else:
         parents = select_parents(pop, work, niche, params)
     children = clone(pop, genes, parents[0], params), clone(pop, genes, parents[1], params)
     if uniform(pop.rng) < params.p_crossover:
-        if own.crossover:
-            call_at(own.crossover, (own.desk, genes, children[0], children[1], params))
+        if custom.crossover:
+            call_at(custom.crossover, (custom.buffers, genes, children[0], children[1], params))
         else:
             cross_conditions(genes, children[0], children[1], params.uniform_crossover, pop.rng)
-        blend(pop, children[0], children[1])
-    if own.mutation:
-        call_at(own.mutation, (own.desk, genes, children, x, params))
+        average_estimates(pop, children[0], children[1])
+    if custom.mutation:
+        call_at(custom.mutation, (custom.buffers, genes, children, x, params))
     for child in children:
-        if not own.mutation:
+        if not custom.mutation:
             mutate(pop, genes, child, x, params)
         elif uniform(pop.rng) < params.p_mutation:
             mutate_action(pop, child)
@@ -94,7 +94,7 @@ def clone(pop: Population, genes: Genes, parent: int, params: Hyperparameters) -
 
 
 @inlined
-def blend(pop: Population, first: int, second: int) -> None:
+def average_estimates(pop: Population, first: int, second: int) -> None:
     one, other = pop.rules[first], pop.rules[second]
     one.prediction = other.prediction = (one.prediction + other.prediction) / 2
     one.error = other.error = (one.error + other.error) / 2
@@ -123,7 +123,7 @@ def mutate(pop: Population, genes: Genes, slot: int, x: Input, params: Hyperpara
     """Change each allele, and the action after them, with the chance `p_mutation`."""
     allele = failures_before_success(pop.rng, params.p_mutation)
     while allele < genes.n_alleles:
-        chosen = steer(pop, genes, slot, allele) if len(pop.guide) else allele
+        chosen = guided_allele(pop, genes, slot, allele) if len(pop.guide) else allele
         if chosen != NO_ALLELE:
             genes.mutate(slot, chosen, x, params, pop.rng)
         allele += 1 + failures_before_success(pop.rng, params.p_mutation)
@@ -138,7 +138,7 @@ def mutate_action(pop: Population, slot: int) -> None:
 
 
 @inlined
-def steer(pop: Population, genes: Genes, slot: int, allele: int) -> int:
+def guided_allele(pop: Population, genes: Genes, slot: int, allele: int) -> int:
     """Where a guided mutation falls: on this allele, on a heavy one, or on a specified one.
 
     The first keeps every feature within reach. Without the last, a needless condition among
@@ -160,7 +160,7 @@ def steer(pop: Population, genes: Genes, slot: int, allele: int) -> int:
 def place(
     pop: Population, genes: Genes, child: int, parents: tuple[int, int], params: Hyperparameters
 ) -> None:
-    """The child becomes a copy of a parent that subsumes it, or of its twin, or a new member."""
+    """Add the child to a parent that subsumes it, or to its duplicate, or as a new member."""
     host = NO_SLOT
     if params.ga_subsumption:
         for parent in parents:
@@ -173,7 +173,7 @@ def place(
 @inlined
 def join(pop: Population, genes: Genes, child: int, host: int, params: Hyperparameters) -> None:
     if host == NO_SLOT:
-        host = find_twin(pop, genes, child)
+        host = find_duplicate(pop, genes, child)
     if host == NO_SLOT:
         insert(pop, genes, child, params)
     else:

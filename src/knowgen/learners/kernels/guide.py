@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.compiled import inlined, record
-from knowgen.learners.kernels.chance import SplitMix, uniform
+from knowgen.learners.kernels.random_numbers import SplitMix, uniform
 
 #: A record for each allele.
 Guide: TypeAlias = NDArray[Any]

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.compiled import inlined_methods, record
-from knowgen.learners.kernels.bitsets import ANY_KEY, ZERO, bit, moved_up
-from knowgen.learners.kernels.chance import SplitMix, scramble, uniform
+from knowgen.learners.kernels.bitsets import ANY_KEY, ZERO, bit, rows_from_slot_0
 from knowgen.learners.kernels.guide import Guide, chance_of_dont_care
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
+from knowgen.learners.kernels.random_numbers import SplitMix, mix_bits, uniform
 
 Reals: TypeAlias = NDArray[np.float64]
 
@@ -67,7 +67,7 @@ class IntervalGenes(NamedTuple):
         return len(self.columns)
 
     def taking(self, slots: NDArray[np.intp]) -> IntervalGenes:
-        return self._replace(table=moved_up(self.table, slots))
+        return self._replace(table=rows_from_slot_0(self.table, slots))
 
     def clip(self, value: float, column: int) -> float:
         clipped: float = min(max(value, self.columns[column].low), self.columns[column].high)
@@ -85,11 +85,11 @@ class IntervalGenes(NamedTuple):
         last = self.bin_of(self.table[slot, 2 * group + 1], group)
         return bit(last + 1) - bit(first)
 
-    def has_near_misses(self, x: Reals) -> bool:
+    def needs_exact_match(self, x: Reals) -> bool:
         """The index offers every rule that reaches into the input's bins."""
         return True
 
-    def is_near_miss(self, slot: int, x: Reals) -> bool:
+    def fails_exact_match(self, slot: int, x: Reals) -> bool:
         bounds, outside = self.table[slot], False
         for column in range(len(self.columns)):
             outside |= (x[column] < bounds[2 * column]) | (bounds[2 * column + 1] < x[column])
@@ -143,7 +143,7 @@ class IntervalGenes(NamedTuple):
         """Only a bit is, since mutation tunes the bound of a real column and seldom drops it."""
         return bool(self.columns[allele >> 1].is_binary and np.isfinite(self.table[slot, allele]))
 
-    def shut_out(
+    def exclude_input(
         self, slot: int, allele: int, x: Reals, params: Hyperparameters, rng: SplitMix
     ) -> bool:
         """Move this bound past the input, by up to a step of mutation, if there is room."""
@@ -212,5 +212,5 @@ class IntervalGenes(NamedTuple):
         digest = ZERO
         for bound in self.table[slot]:
             # Adding zero turns -0.0 into the 0.0 that it equals.
-            digest = scramble(digest ^ np.float64(bound + 0.0).view(np.uint64))
+            digest = mix_bits(digest ^ np.float64(bound + 0.0).view(np.uint64))
         return digest

@@ -30,7 +30,7 @@ FEW_ACTIONS = 8
 
 
 class Workspace(NamedTuple):
-    """Kept apart from the population, which prediction therefore only reads."""
+    """Scratch arrays for one trial, kept apart so that prediction only reads the population."""
 
     matched: Words
     every_slot: Words
@@ -46,7 +46,7 @@ class Workspace(NamedTuple):
     copies: NDArray[np.int64]
 
     @classmethod
-    def beside(cls, pop: Population) -> Workspace:
+    def for_population(cls, pop: Population) -> Workspace:
         matched, words = np.zeros((2, pop.advocates.shape[1]), np.uint64)
         slots, places, by_action = np.empty((3, len(pop.rules)), np.uint32)
         merits, copies = np.empty((2, len(pop.rules)), np.int64)
@@ -58,7 +58,7 @@ class Workspace(NamedTuple):
 
 @inlined
 def match(pop: Population, genes: Genes, work: Workspace, x: Input) -> None:
-    """AND one bitset for each group of the input, three at a pass."""
+    """Find the match set: the AND of one bitset for each group of the input, three at a pass."""
     matched, n_words, last = work.matched, pop.totals[0].n_words, len(pop.acceptors) - 1
     for group in range(0, last + 1, 3):
         second, third = min(group + 1, last), min(group + 2, last)
@@ -72,13 +72,13 @@ def match(pop: Population, genes: Genes, work: Workspace, x: Input) -> None:
         else:
             for word in range(n_words):
                 matched[word] &= a[word] & b[word] & c[word]
-    if genes.has_near_misses(x):
+    if genes.needs_exact_match(x):
         for word in range(n_words):
             candidates = matched[word]
             while candidates:
                 slot = 64 * word + lowest_bit(candidates)
                 candidates &= candidates - ONE
-                if genes.is_near_miss(slot, x):
+                if genes.fails_exact_match(slot, x):
                     exclude(matched, slot)
 
 
@@ -99,7 +99,7 @@ def gather(pop: Population, work: Workspace, action: int) -> int:
 
 @inlined
 def list_matches(pop: Population, work: Workspace, among: Words, slots: Slots) -> int:
-    """The loops count in place of branching, since no processor could predict these branches."""
+    """List the matching rules `among` a bitset. It avoids branches, which are unpredictable."""
     n_words = ZERO
     for place in range(pop.totals[0].n_words):
         members = work.matched[place] & among[place]
@@ -132,7 +132,7 @@ def sort_matches(pop: Population, work: Workspace) -> None:
 
 @inlined
 def sort_by_counting(pop: Population, work: Workspace) -> None:
-    """One pass over the match set, however many the actions are."""
+    """Sort the match set by action in one pass, however many the actions are."""
     slots, starts = work.slots[: list_matches(pop, work, work.every_slot, work.slots)], work.starts
     for action in range(len(starts)):
         starts[action] = 0
@@ -151,7 +151,7 @@ def sort_by_counting(pop: Population, work: Workspace) -> None:
 def cover(
     pop: Population, genes: Genes, work: Workspace, x: Input, action: int, params: Hyperparameters
 ) -> int:
-    """Add a random rule that matches the input. It has no twin, or that would have matched.
+    """Add a random rule that matches the input. It has no duplicate, or that would have matched.
 
     Returns the slot that lost a copy to make room, or NO_SLOT.
     """

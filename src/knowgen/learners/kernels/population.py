@@ -15,10 +15,10 @@ from knowgen.bits import Words, n_words
 from knowgen.compiled import Kernel, inlined, record
 from knowgen.learners.kernels import votes
 from knowgen.learners.kernels.bitsets import N_KEYS, bit, exclude, include
-from knowgen.learners.kernels.chance import SplitMix, uniform
 from knowgen.learners.kernels.guide import UNGUIDED, Guide
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.intervals import IntervalGenes
+from knowgen.learners.kernels.random_numbers import SplitMix, uniform
 from knowgen.learners.kernels.ternary import TernaryGenes
 from knowgen.learners.kernels.value_sets import ValueSetGenes
 
@@ -115,7 +115,7 @@ def chain_of(pop: Population, genes: Genes, slot: int) -> np.uint64:
 
 
 @inlined
-def find_twin(pop: Population, genes: Genes, slot: int) -> int:
+def find_duplicate(pop: Population, genes: Genes, slot: int) -> int:
     """The member with the same condition and action as the rule being built, or NO_SLOT."""
     other = int(np.int64(pop.chain_heads[chain_of(pop, genes, slot)]))
     while other != NO_SLOT and not (
@@ -140,7 +140,7 @@ def index_condition(pop: Population, genes: Genes, slot: int) -> None:
 
 @inlined
 def insert(pop: Population, genes: Genes, slot: int, params: Hyperparameters) -> None:
-    """Make a member of the rule built in this slot, which has no twin."""
+    """Make a member of the rule built in this slot, which has no duplicate."""
     rule, totals = pop.rules[slot], pop.totals[0]
     index_condition(pop, genes, slot)
     include(pop.advocates[rule.action], slot)
@@ -187,14 +187,14 @@ def add_copies(pop: Population, slot: int, n_copies: int, params: Hyperparameter
 
 @inlined
 def keep_vote_bounded(pop: Population, slot: int, params: Hyperparameters) -> None:
-    """Must follow every change to a member."""
+    """Raise a member's bound if its deletion vote exceeds it. Call it after every change."""
     highest = votes.vote(pop.rules[slot], pop.totals[0].fitness_ceiling, params)
     if highest > votes.bound(pop.vote_bounds, slot):
         votes.set_bound(pop.vote_bounds, slot, votes.SLACK * highest)
 
 
 @inlined
-def choose_victim(pop: Population, params: Hyperparameters) -> int:
+def choose_for_deletion(pop: Population, params: Hyperparameters) -> int:
     """A slot, with a chance exactly in proportion to its deletion vote.
 
     Every vote moves with the mean fitness, so the tree holds bounds. A slot is drawn by its bound
@@ -228,10 +228,10 @@ def remove_a_copy(pop: Population, genes: Genes, slot: int, params: Hyperparamet
 
 @inlined
 def delete_excess(pop: Population, genes: Genes, params: Hyperparameters) -> int:
-    """Returns the last slot to lose a copy, or NO_SLOT."""
+    """Delete copies until the population fits. Returns the last slot to lose one, or NO_SLOT."""
     slot = NO_SLOT
     while pop.totals[0].numerosity > params.population_size:
-        slot = choose_victim(pop, params)
+        slot = choose_for_deletion(pop, params)
         remove_a_copy(pop, genes, slot, params)
     return slot
 

@@ -4,10 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.compiled import inlined
-from knowgen.learners.kernels.chance import SplitMix, below, failures_before_success, uniform
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.matching import Slots, Workspace
 from knowgen.learners.kernels.population import Population
+from knowgen.learners.kernels.random_numbers import (
+    SplitMix,
+    below,
+    failures_before_success,
+    uniform,
+)
 
 
 @inlined

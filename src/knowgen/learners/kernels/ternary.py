@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Words, n_words
 from knowgen.compiled import inlined, inlined_methods, record
-from knowgen.learners.kernels.bitsets import ANY_KEY, ONE, ZERO, bit, moved_up
-from knowgen.learners.kernels.chance import SplitMix, random_word, scramble, uniform
+from knowgen.learners.kernels.bitsets import ANY_KEY, ONE, ZERO, bit, rows_from_slot_0
 from knowgen.learners.kernels.guide import Guide, chance_of_dont_care
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
+from knowgen.learners.kernels.random_numbers import SplitMix, mix_bits, random_word, uniform
 
 _MASKS = record(care="u8", value="u8")
 #: How an operator of the user's own sees #.
@@ -38,7 +38,9 @@ _SYMBOLS = np.array(
 
 
 @inlined
-def _spell(care: np.uint64, value: np.uint64, nibble: int, symbols: NDArray[np.float64]) -> None:
+def _unpack_nibble(
+    care: np.uint64, value: np.uint64, nibble: int, symbols: NDArray[np.float64]
+) -> None:
     shift = np.uint64(4 * nibble & 63)
     for at in range(4):
         symbol = _SYMBOLS[(care >> shift) & _NIBBLE, (value >> shift) & _NIBBLE, at]
@@ -75,7 +77,7 @@ class TernaryGenes(NamedTuple):
         return False
 
     def taking(self, slots: NDArray[np.intp]) -> TernaryGenes:
-        return self._replace(table=moved_up(self.table, slots))
+        return self._replace(table=rows_from_slot_0(self.table, slots))
 
     def missing(self, x: Words, word: int) -> np.uint64:
         width = self.table.shape[1]
@@ -97,11 +99,11 @@ class TernaryGenes(NamedTuple):
         care, value = (masks.care >> shift) & _NIBBLE, (masks.value >> shift) & _NIBBLE
         return np.uint64(_ACCEPTED[care, value])
 
-    def has_near_misses(self, x: Words) -> bool:
+    def needs_exact_match(self, x: Words) -> bool:
         """The index is exact if it reads every nibble, which a missing cell prevents."""
         return bool(len(self.nibbles) > 0 or len(x) > self.table.shape[1])
 
-    def is_near_miss(self, slot: int, x: Words) -> bool:
+    def fails_exact_match(self, slot: int, x: Words) -> bool:
         differences = ZERO
         for word in range(self.table.shape[1]):
             masks = self.table[slot, word]
@@ -142,7 +144,7 @@ class TernaryGenes(NamedTuple):
     def is_specified(self, slot: int, allele: int) -> bool:
         return bool(self.table[slot, allele >> 6].care & bit(allele))
 
-    def shut_out(
+    def exclude_input(
         self, slot: int, allele: int, x: Words, params: Hyperparameters, rng: SplitMix
     ) -> bool:
         """Narrow this allele so that the input no longer matches. False if that cannot be done."""
@@ -165,12 +167,12 @@ class TernaryGenes(NamedTuple):
         """`symbols` has room for a whole number of nibbles."""
         for nibble in range((self.n_alleles + 3) >> 2):
             masks = self.table[slot, nibble >> 4]
-            _spell(masks.care, masks.value, nibble, symbols)
+            _unpack_nibble(masks.care, masks.value, nibble, symbols)
 
     def read_input(self, x: Words, cells: NDArray[np.float64]) -> int:
         """Returns the number of cells. A missing one reads as #."""
         for nibble in range((self.n_alleles + 3) >> 2):
-            _spell(~self.missing(x, nibble >> 4), x[nibble >> 4], nibble, cells)
+            _unpack_nibble(~self.missing(x, nibble >> 4), x[nibble >> 4], nibble, cells)
         return self.n_alleles
 
     def write(self, slot: int, symbols: NDArray[np.float64]) -> None:
@@ -206,5 +208,5 @@ class TernaryGenes(NamedTuple):
         digest = ZERO
         for word in range(self.table.shape[1]):
             masks = self.table[slot, word]
-            digest = scramble(scramble(digest ^ masks.care) ^ masks.value)
+            digest = mix_bits(mix_bits(digest ^ masks.care) ^ masks.value)
         return digest

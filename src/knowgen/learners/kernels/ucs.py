@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from knowgen.compiled import Kernel, call_at, inlined
 from knowgen.learners.kernels.absumption import absorb, absume
+from knowgen.learners.kernels.custom_operators import CustomOperators
 from knowgen.learners.kernels.fitness import power, share_fitness
 from knowgen.learners.kernels.genetic import evolve, subsume_in_set
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
@@ -18,7 +19,6 @@ from knowgen.learners.kernels.matching import (
     match,
     sort_matches,
 )
-from knowgen.learners.kernels.own import OwnOperators
 from knowgen.learners.kernels.population import (
     Genes,
     Population,
@@ -32,7 +32,7 @@ def train_ucs(
     pop: Population,
     genes: Genes,
     work: Workspace,
-    own: OwnOperators,
+    custom: CustomOperators,
     X: NDArray[Any],
     y: NDArray[np.int32],
     start: int,
@@ -51,38 +51,40 @@ def train_ucs(
         first, last = work.starts[label], work.starts[label + 1]
         niche = work.by_action[first:last]
         for wrong in (work.by_action[:first], work.by_action[last : work.starts[-1]]):
-            update_wrong(pop, own, wrong, params)
+            update_wrong(pop, custom, wrong, params)
             if params.absumption:
                 for slot in wrong:
                     absume(pop, genes, int(np.int64(slot)), x, params)
-        update_correct(pop, own, niche, params)
+        update_correct(pop, custom, niche, params)
         if params.absumption:
             niche = niche[: absorb(pop, genes, niche, params)]
         if params.action_set_subsumption:
             niche = niche[: subsume_in_set(pop, genes, niche, params)]
-        evolve(pop, genes, work, own, niche, x, params)
+        evolve(pop, genes, work, custom, niche, x, params)
         delete_excess(pop, genes, params)
         row = row + 1 if row + 1 < len(X) else 0
 
 
 @inlined
-def update_wrong(pop: Population, own: OwnOperators, slots: Slots, params: Hyperparameters) -> None:
+def update_wrong(
+    pop: Population, custom: CustomOperators, slots: Slots, params: Hyperparameters
+) -> None:
     for slot in slots:
         rule = pop.rules[slot]
         rule.experience += 1
         rule.error += (1.0 - rule.error) / rule.experience
         if params.fitness_sharing:
             set_fitness(pop, slot, (1.0 - params.beta) * rule.fitness, params)
-        elif not own.accuracy:
+        elif not custom.accuracy:
             set_fitness(pop, slot, power(1.0 - rule.error, params.nu) * rule.numerosity, params)
-    if own.accuracy and not params.fitness_sharing:
-        call_at(own.accuracy, (pop.rules, slots, params))
+    if custom.accuracy and not params.fitness_sharing:
+        call_at(custom.accuracy, (pop.rules, slots, params))
         set_fitness_from_accuracy(pop, slots, params)
 
 
 @inlined
 def update_correct(
-    pop: Population, own: OwnOperators, niche: Slots, params: Hyperparameters
+    pop: Population, custom: CustomOperators, niche: Slots, params: Hyperparameters
 ) -> None:
     set_size = 0
     for slot in niche:
@@ -95,13 +97,13 @@ def update_correct(
         rule.set_size += (set_size - rule.set_size) / n_correct
         if params.fitness_sharing:
             rule.accuracy = accuracy(rule.error, params)
-        elif not own.accuracy:
+        elif not custom.accuracy:
             set_fitness(pop, slot, power(1.0 - rule.error, params.nu) * rule.numerosity, params)
-    if own.accuracy:
-        call_at(own.accuracy, (pop.rules, niche, params))
+    if custom.accuracy:
+        call_at(custom.accuracy, (pop.rules, niche, params))
     if params.fitness_sharing:
         share_fitness(pop, niche, params)
-    elif own.accuracy:
+    elif custom.accuracy:
         set_fitness_from_accuracy(pop, niche, params)
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.compiled import inlined_methods, record
-from knowgen.learners.kernels.bitsets import ANY_KEY, N_KEYS, bit, moved_up
-from knowgen.learners.kernels.chance import SplitMix, below, scramble, uniform
+from knowgen.learners.kernels.bitsets import ANY_KEY, N_KEYS, bit, rows_from_slot_0
 from knowgen.learners.kernels.guide import Guide, chance_of_dont_care
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.intervals import IntervalGenes, Reals
+from knowgen.learners.kernels.random_numbers import SplitMix, below, mix_bits, uniform
 
 _NOMINAL = record(n_values="i8", first_group="i8", last_group="i8")
 _GROUP = record(column="i8", first_value="i8")
@@ -56,7 +56,9 @@ class ValueSetGenes(NamedTuple):
         return self.reals.widen_scale(X[:, : self.reals.n_groups])
 
     def taking(self, slots: NDArray[np.intp]) -> ValueSetGenes:
-        return self._replace(table=moved_up(self.table, slots), reals=self.reals.taking(slots))
+        return self._replace(
+            table=rows_from_slot_0(self.table, slots), reals=self.reals.taking(slots)
+        )
 
     def key(self, x: Reals, group: int) -> int:
         if group >= len(self.groups):
@@ -69,11 +71,11 @@ class ValueSetGenes(NamedTuple):
             return self.reals.accepted_keys(slot, group - len(self.groups))
         return ~np.uint64(self.table[slot, group])
 
-    def has_near_misses(self, x: Reals) -> bool:
+    def needs_exact_match(self, x: Reals) -> bool:
         return len(self.reals.columns) > 0
 
-    def is_near_miss(self, slot: int, x: Reals) -> bool:
-        return self.reals.is_near_miss(slot, x)
+    def fails_exact_match(self, slot: int, x: Reals) -> bool:
+        return self.reals.fails_exact_match(slot, x)
 
     def copy(self, source: int, slot: int) -> None:
         self.reals.copy(source, slot)
@@ -140,12 +142,12 @@ class ValueSetGenes(NamedTuple):
         nominal = self.nominals[allele - self.reals.n_alleles]
         return bool(self.n_allowed(slot, nominal) == 1)
 
-    def shut_out(
+    def exclude_input(
         self, slot: int, allele: int, x: Reals, params: Hyperparameters, rng: SplitMix
     ) -> bool:
         """Take the input's value out of this set, unless it is the last."""
         if allele < self.reals.n_alleles:
-            return self.reals.shut_out(slot, allele, x, params, rng)
+            return self.reals.exclude_input(slot, allele, x, params, rng)
         cell = x[allele - len(self.reals.columns)]
         if np.isnan(cell) or self.is_specified(slot, allele):
             return False
@@ -178,5 +180,5 @@ class ValueSetGenes(NamedTuple):
     def digest(self, slot: int) -> np.uint64:
         digest = self.reals.digest(slot)
         for ruled_out in self.table[slot]:
-            digest = scramble(digest ^ np.uint64(ruled_out))
+            digest = mix_bits(digest ^ np.uint64(ruled_out))
         return digest

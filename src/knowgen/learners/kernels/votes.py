@@ -25,7 +25,7 @@ _LEAST_FITNESS = 1e-100
 
 @inlined
 def vote(rule: Any, mean_fitness: float, params: Hyperparameters) -> float:
-    """Never falls as the mean fitness rises, which is what makes a bound possible."""
+    """The deletion vote. It never falls as the mean fitness rises, so it can be bounded."""
     crowding: float = rule.set_size * rule.numerosity
     if params.absumption and rule.error < params.epsilon_0:
         # The longer a rule has been accurate, the safer is its last copy.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from knowgen.compiled import Kernel, call_at, inlined
 from knowgen.learners.kernels.absumption import absorb, absume
 from knowgen.learners.kernels.bitsets import holds
-from knowgen.learners.kernels.chance import below, uniform
+from knowgen.learners.kernels.custom_operators import CustomOperators
 from knowgen.learners.kernels.fitness import power, share_fitness
 from knowgen.learners.kernels.genetic import evolve, subsume_in_set
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
@@ -24,8 +24,8 @@ from knowgen.learners.kernels.matching import (
     score,
     sort_matches,
 )
-from knowgen.learners.kernels.own import OwnOperators
 from knowgen.learners.kernels.population import NO_SLOT, Genes, Input, Population, delete_excess
+from knowgen.learners.kernels.random_numbers import below, uniform
 
 # Not imported, because the cache sees only edits to this folder. A test holds the two together.
 MAX_PAYOFF = 1000.0
@@ -38,7 +38,7 @@ def train_xcs(
     pop: Population,
     genes: Genes,
     work: Workspace,
-    own: OwnOperators,
+    custom: CustomOperators,
     X: NDArray[Any],
     y: NDArray[np.int32],
     start: int,
@@ -55,13 +55,13 @@ def train_xcs(
         action = choose_action(pop, work, params)
         niche = work.slots[: gather(pop, work, action)]
         payoff = MAX_PAYOFF * (action == y[row])
-        update(pop, own, niche, payoff, params)
+        update(pop, custom, niche, payoff, params)
         if params.absumption:
-            niche = niche[: absume_the_mistaken(pop, genes, niche, x, payoff, params)]
+            niche = niche[: absume_wrong_rules(pop, genes, niche, x, payoff, params)]
             niche = niche[: absorb(pop, genes, niche, params)]
         if params.action_set_subsumption:
             niche = niche[: subsume_in_set(pop, genes, niche, params)]
-        evolve(pop, genes, work, own, niche, x, params)
+        evolve(pop, genes, work, custom, niche, x, params)
         delete_excess(pop, genes, params)
         row = row + 1 if row + 1 < len(X) else 0
 
@@ -70,7 +70,7 @@ def train_xcs(
 def cover_missing_actions(
     pop: Population, genes: Genes, work: Workspace, x: Input, params: Hyperparameters
 ) -> None:
-    """The rules of each action are counted once, so the cost is in proportion to the actions."""
+    """Cover each action that no matching rule has, in time in proportion to the actions."""
     n_actions = len(pop.advocates)
     if n_actions <= FEW_ACTIONS and are_all_advocated(pop, work):
         return
@@ -81,17 +81,17 @@ def cover_missing_actions(
     for action in range(n_actions):
         missing = action
         while n_rules[missing] == 0:
-            victim = cover(pop, genes, work, x, missing, params)
+            deleted = cover(pop, genes, work, x, missing, params)
             n_rules[missing] = 1
             # Making room may have deleted an earlier action's only rule.
             if (
-                victim != NO_SLOT
-                and holds(work.matched, victim)
-                and not pop.rules[victim].numerosity
+                deleted != NO_SLOT
+                and holds(work.matched, deleted)
+                and not pop.rules[deleted].numerosity
             ):
-                bereft = int(np.int64(pop.rules[victim].action))
-                n_rules[bereft] -= 1
-                missing = bereft if bereft <= action else missing
+                its_action = int(np.int64(pop.rules[deleted].action))
+                n_rules[its_action] -= 1
+                missing = its_action if its_action <= action else missing
 
 
 @inlined
@@ -118,7 +118,7 @@ def choose_action(pop: Population, work: Workspace, params: Hyperparameters) -> 
 
 @inlined
 def update(
-    pop: Population, own: OwnOperators, niche: Slots, payoff: float, params: Hyperparameters
+    pop: Population, custom: CustomOperators, niche: Slots, payoff: float, params: Hyperparameters
 ) -> None:
     """Move each estimate by β, or keep it a plain mean while the rule is younger than 1 / β."""
     set_size = 0
@@ -135,8 +135,8 @@ def update(
         rule.error = error if error > _NEGLIGIBLE else 0.0
         rule.set_size += rate * (set_size - rule.set_size)
         rule.accuracy = accuracy(error, params)
-    if own.accuracy:
-        call_at(own.accuracy, (pop.rules, niche, params))
+    if custom.accuracy:
+        call_at(custom.accuracy, (pop.rules, niche, params))
     share_fitness(pop, niche, params)
 
 
@@ -147,10 +147,10 @@ def accuracy(error: float, params: Hyperparameters) -> float:
 
 
 @inlined
-def absume_the_mistaken(
+def absume_wrong_rules(
     pop: Population, genes: Genes, niche: Slots, x: Input, payoff: float, params: Hyperparameters
 ) -> int:
-    """The rules that are left move to the start of `niche`. Returns how many they are."""
+    """Narrow the rules that mispredicted. Returns how many are left, at the start of `niche`."""
     n_left = 0
     for slot in niche:
         rule = pop.rules[slot]

@@ -8,8 +8,8 @@ from knowgen.learners.operators import BUILT_IN
 _USERS_OF_PROVEN_RULES = ("ga_subsumption", "action_set_subsumption", "absumption", "compaction")
 
 
-def idle_in_classifier_system(params: Mapping[str, Any], has_reals: bool) -> dict[str, str]:
-    """Each reason completes the sentence "It has no effect, because ..."."""
+def unused_in_classifier_system(params: Mapping[str, Any], has_reals: bool) -> dict[str, str]:
+    """The reason for each parameter without effect, to follow "It has no effect, because"."""
     if any(params[kind] not in names for kind, names in BUILT_IN.items()):
         return {}  # An operator of the user's own may read any parameter.
     absumes = params["absumption"]

@@ -42,7 +42,7 @@ STILL = {"p_mutation": 0, "p_crossover": 0, "delta": 0, "selection": "roulette"}
     ],
 )
 def test_a_parameter_that_is_called_idle_changes_nothing(model, kind, idle):
-    assert set(model.idle_params(n_classes=3, has_reals=kind == "real")) == set(idle.split())
+    assert set(model.unused_parameters(n_classes=3, has_reals=kind == "real")) == set(idle.split())
     X, y = problem(kind)
     small = {"n_trials": 3000, "population_size": 40, "random_state": 0}
     model.set_params(**{name: small[name] for name in small.keys() & model.get_params()})

@@ -12,7 +12,7 @@ SplitMix: TypeAlias = NDArray[np.uint64]
 
 
 @inlined
-def scramble(word: np.uint64) -> np.uint64:
+def mix_bits(word: np.uint64) -> np.uint64:
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return word ^ (word >> np.uint64(31))
@@ -21,7 +21,7 @@ def scramble(word: np.uint64) -> np.uint64:
 @inlined
 def random_word(rng: SplitMix) -> np.uint64:
     rng[0] += np.uint64(0x9E3779B97F4A7C15)
-    return scramble(rng[0])
+    return mix_bits(rng[0])
 
 
 @inlined
@@ -37,7 +37,7 @@ def below(rng: SplitMix, limit: int) -> int:
 
 @inlined
 def failures_before_success(rng: SplitMix, chance: float) -> int:
-    """One draw in place of a run of coin tosses."""
+    """A geometrically distributed count, from one draw."""
     if chance >= 1.0:
         return 0
     if 1.0 - chance == 1.0:
