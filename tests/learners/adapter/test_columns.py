@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -12,7 +13,9 @@ from sklearn.tree import DecisionTreeClassifier as Tree
 
 from knowgen import RIS, KnowgenError, Monks, Multiplexer, UCSClassifier, from_rules
 from knowgen.learners.adapter import ColumnEncoding, wrap
+from knowgen.rules.schema import Attribute, Schema
 from knowgen.run import Settings, run
+from knowgen.scoring import score_model
 
 FRUIT = from_rules(
     rules=[
@@ -78,3 +81,53 @@ def test_a_pickled_predictor_takes_attributes_in_any_order_and_gives_names(learn
 def test_a_predictor_takes_the_runs_own_rows():
     result = run(Multiplexer(6), RIS(), Tree())
     assert result.predictor.predict(result.test.X).tolist() == list(map(str, result.test.y))
+
+
+def fruit_rows():
+    rows = FRUIT.sample(3000, np.random.default_rng(0))
+    return FRUIT.schema.frame(rows.X).astype({"colour": str}), rows.y
+
+
+def test_columns_that_were_encoded_elsewhere_are_matched_by_name():
+    frame, y = fruit_rows()
+    encode = make_column_transformer(
+        (OneHotEncoder(sparse_output=False, drop="first"), ["colour"]),
+        remainder="passthrough",
+        verbose_feature_names_out=False,
+    ).set_output(transform="pandas")
+    models = [
+        Tree().fit(encode.fit_transform(frame), y),
+        Tree().fit(pd.get_dummies(frame[["size", "colour"]]), y),
+        make_pipeline(encode, Tree()).fit(frame, y),
+    ]
+    for model in models:
+        metrics = score_model(FRUIT, model).metrics
+        assert metrics["pct_recovered"] == 100
+        assert metrics.get("rules_reproduce_model", 1) == 1
+
+
+def test_one_hot_columns_without_names_are_refused():
+    frame, y = fruit_rows()
+    array = np.hstack(
+        [OneHotEncoder().fit_transform(frame[["colour"]]).toarray(), frame.iloc[:, 1:]]
+    )
+    with pytest.raises(KnowgenError, match=r"6 columns without names.*Pipeline"):
+        score_model(FRUIT, Tree().fit(array, y))
+
+
+def test_answers_that_could_be_indices_or_names_are_refused():
+    from_one = from_rules(rules=["00:1", "01:2", "1#:3"])
+    with pytest.raises(KnowgenError, match="could be class indices, from 0, or the class names"):
+        score_model(from_one, lambda X: 1 + X[:, 0])
+    assert (
+        score_model(from_one, lambda X: (1 + X[:, 1]).astype(str)).metrics["exact_accuracy"] == 0.5
+    )
+
+
+def test_many_one_hot_columns_are_sparse_for_a_learner_that_takes_that():
+    schema = Schema((Attribute.real("size"), Attribute.nominal("town", range(1000))))
+    rows = np.array([[2.5, 999], [0, 3], [np.nan, np.nan], [-1, 3]])
+    encoding = ColumnEncoding.for_training(wrap(LogisticRegression()), schema, rows)
+    dense = ColumnEncoding.for_training(wrap(GaussianNB()), schema, rows)
+    np.testing.assert_array_equal(encoding.encode(rows).toarray(), dense.encode(rows))
+    assert (encoding.cells_per_row, dense.cells_per_row) == (4, 1001)

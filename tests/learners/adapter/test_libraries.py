@@ -7,8 +7,19 @@ import pytest
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.pipeline import make_pipeline
 
-from knowgen import RIS, Gaussians, KnowgenError, Monks, Multiplexer, Position, from_rules
+from knowgen import (
+    RIS,
+    Gaussians,
+    KnowgenError,
+    Monks,
+    Multiplexer,
+    PackedBits,
+    Position,
+    from_rules,
+)
 from knowgen.formats.populations import read_population
+from knowgen.learners.adapter import Adapter
+from knowgen.rules.schema import Schema
 from knowgen.rules.voting import vote
 from knowgen.run import Settings, check, run
 from knowgen.scoring import score_model
@@ -96,3 +107,30 @@ def test_each_is_a_name_on_the_command_line_with_a_grid_that_works(name):
 
     typed = overrides.parse([f"learner={name}", "tune=true"])
     assert planning.plan(Composer().sweep(typed, multirun=False))
+
+
+def trained(learner, schema, X, y):
+    adapter = Adapter.untrained(learner, schema, ["a", "b"], np.random.SeedSequence(0))
+    adapter.fit(X, y)
+    return adapter
+
+
+@pytest.mark.parametrize("only", [0, 1])
+def test_ripper_trained_on_one_class_predicts_it(only):
+    X = PackedBits.from_array(np.eye(4, dtype=int))
+    adapter = trained(RIPPER(), Schema.of_bits(4), X, np.full(4, only))
+    assert adapter.predict(X).tolist() == vote(adapter.rules(), X, 2).tolist() == [only] * 4
+
+
+def test_an_optimal_trees_rules_hold_between_the_0_and_1_of_a_real_column():
+    X = np.array([[0, 0.1], [1, 0.2], [0, 0.3], [1, 0.4]] * 5)
+    adapter = trained(TREE(), Schema.of_reals(2), X, X[:, 0].astype(int))
+    rows = np.array([[x, 0.25] for x in (-3, -1, -0.5, 0, 0.4, 0.6, 0.99, 1, 1.5, 2, 7)])
+    assert vote(adapter.rules(), rows, 2).tolist() == adapter.predict(rows).tolist()
+
+
+def test_a_tree_that_is_not_proved_optimal_is_refused():
+    bits = np.random.default_rng(0).integers(2, size=(2000, 101))
+    X, y = PackedBits.from_array(bits[:, 1:]), bits[:, 0]
+    with pytest.raises(KnowgenError, match=r"stopped short .* learner\.time_limit=0\.1 seconds"):
+        trained(TREE(max_depth=8, time_limit=0.1), Schema.of_bits(100), X, y)

@@ -193,20 +193,24 @@ class OptimalTree(Wrapper):
         binarizer = self.classifier.binarizer_
         if binarizer.categorical_columns or binarizer.binary_feature_limiter is not None:
             return None
-        # The tests of a node's left and right child, for each of the model's binary features.
-        # A column that held only 0 and 1 in training is cut to a whole number, so 0.9 goes left.
-        below_one = math.nextafter(1, 0)
-        sides = [_sides(_position(each, columns), below_one) for each in binarizer.binary_columns]
+        # For each of the model's binary features, the intervals that go left, and right.
+        sides = [
+            _zero_or_not(_position(each, columns), columns) for each in binarizer.binary_columns
+        ]
         for rank, feature in enumerate(binarizer.continuous_columns):
-            thresholds = binarizer.continuous_binarizer.thresholds_[rank]
-            sides += [_sides(_position(feature, columns), float(at))[::-1] for at in thresholds]
+            column = _position(feature, columns)
+            for at in map(float, binarizer.continuous_binarizer.thresholds_[rank]):
+                above = column, math.nextafter(at, math.inf), math.inf
+                sides.append(([above], [(column, -math.inf, at)]))
 
         def leaves(node: Any, path: Sequence[_Test]) -> Iterator[_Rule]:
             if node.is_leaf_node():
                 yield path, node.label
-            else:
-                yield from leaves(node.left_child, [*path, sides[node.feature][0]])
-                yield from leaves(node.right_child, [*path, sides[node.feature][1]])
+                return
+            children = node.left_child, node.right_child
+            for child, tests in zip(children, sides[node.feature], strict=True):
+                for test in tests:
+                    yield from leaves(child, [*path, test])
 
         return _boxes(list(leaves(self.classifier.get_tree(), [])), len(columns), fallback=None)
 
@@ -215,8 +219,12 @@ def _position(feature: int | str, columns: Schema) -> int:
     return columns.index(feature) if isinstance(feature, str) else int(feature)
 
 
-def _sides(column: int, threshold: float) -> tuple[_Test, _Test]:
-    return (column, -math.inf, threshold), (column, math.nextafter(threshold, math.inf), math.inf)
+def _zero_or_not(column: int, columns: Schema) -> tuple[list[_Test], list[_Test]]:
+    """pystreed cuts to a whole number any column that held only 0 and 1 in training."""
+    below_1, above_minus_1 = math.nextafter(1, 0), math.nextafter(-1, 0)
+    if columns[column].bounds[0] > -1:
+        return [(column, -math.inf, below_1)], [(column, 1, math.inf)]
+    return [(column, above_minus_1, below_1)], [(column, 1, math.inf), (column, -math.inf, -1)]
 
 
 def _bin_ends(name: str) -> tuple[float, float]:
