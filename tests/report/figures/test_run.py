@@ -9,7 +9,6 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import knowgen
-from knowgen.report.figures import stored_panels
 from knowgen.report.figures.run import classes, draw, draw_figures
 from knowgen.report.figures.run.input_map import InputMap
 from knowgen.report.figures.run.surface import SIDE, Plane
@@ -48,8 +47,7 @@ def test_a_slice_varies_the_bits_that_matter_and_lies_in_the_domain():
 def test_the_map_shows_the_concept_beside_the_prediction():
     # A stump cannot hold position-3's smallest classes, and calls half of the inputs class 2.
     result = trained(knowgen.Position(3), DecisionTreeClassifier(max_depth=1))
-    image, anatomy = stored_panels.read(draw(result, "t")["boundary.png"])
-    panels = [np.asarray(image.crop(box)) / 255 for box in anatomy.panels.values()]
+    panels = [axes.images[0].get_array() / 255 for axes in draw_figures(result)["boundary"].axes]
     shares = [[area(panel, fill) for fill in classes.fills(4)[:4]] for panel in panels]
     np.testing.assert_allclose(
         shares / np.sum(shares, axis=1, keepdims=True),
@@ -95,7 +93,9 @@ def test_nominal_and_real_attributes_are_named_on_the_map(tmp_path):
     assert [label.get_text() for label in concept.get_yticklabels()] == ["red", "green"]
     names = [text.get_text() for text in figure.legends[0].texts]
     ripe = classes.fills(2)[names.index("ripe")]
-    is_ripe = np.isclose(concept.collections[0].get_facecolor()[:, :3], ripe).all(axis=1)
+    is_ripe = np.isclose(concept.images[0].get_array().reshape(-1, 3) / 255, ripe, atol=0.01).all(
+        axis=1
+    )
     assert is_ripe.tolist() == [True] * 8 + [False] * 32
 
 
@@ -116,8 +116,8 @@ def test_the_influence_figure_has_the_concept_beside_the_model():
     domain, tree = knowgen.from_rules(rules=["0##:a", "1##:b"]), DecisionTreeClassifier()
     result = run(domain, knowgen.RIS(), tree, Settings(n_train=50, influence=True))
     (axes,) = draw_figures(result)["influence"].axes
-    widths = [bar.get_extents().width for bar in axes.collections[0].get_paths()]
-    assert widths == [0.5, 0.5, 0, 0, 0, 0]
+    widths = [bar.get_width() for bar in axes.patches]
+    assert widths == [0.5, 0, 0, 0.5, 0, 0]
 
 
 def test_a_run_leaves_no_trace_on_the_next_ones_figure():
@@ -127,17 +127,17 @@ def test_a_run_leaves_no_trace_on_the_next_ones_figure():
         assert before == after != between
 
 
-def test_the_survey_equals_a_full_grid_at_a_fraction_of_the_cost():
+def test_a_refined_grid_equals_a_full_grid_at_a_fraction_of_the_cost():
     plane, asked = Plane((-1, 1), (-2, 2), (), 2, True), []
 
     def answer(X):
         asked.append(len(X))
         return np.column_stack([np.hypot(*X.T) < 0.7, X[:, 0] / 2])
 
-    surveyed = plane.survey(answer)
+    refined = plane.evaluate(answer)
     assert sum(asked) < SIDE**2 / 10
     full = answer(plane.at(*np.indices((SIDE, SIDE)).reshape(2, -1)))
-    np.testing.assert_allclose(surveyed.reshape(-1, 2), full, atol=1e-6)
+    np.testing.assert_allclose(refined.reshape(-1, 2), full, atol=1e-6)
 
 
 def test_a_trajectory_needs_a_curve_and_survives_a_loss_that_diverges():

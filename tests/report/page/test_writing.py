@@ -4,16 +4,13 @@ import re
 import pytest
 from matplotlib.text import Text
 from PIL import Image
-from sklearn.tree import DecisionTreeClassifier
 
-import knowgen
 from knowgen.errors import KnowgenError
-from knowgen.report import Comparison, check_sections, draw, write_report
+from knowgen.report import Comparison, check_sections, write_report
 from knowgen.report.figures import boundaries, trends
 from knowgen.report.figures.layout import PAGE_WIDTH, Chart
 from knowgen.report.figures.style import house_style
 from knowgen.report.page.contents import contents
-from knowgen.run import Settings, run
 from tests.report.fakes import Archive, replicates, stored
 
 AWKWARD = r"<script>$\nope$&"
@@ -70,14 +67,14 @@ def test_each_figure_is_png_and_pdf_and_each_table_csv_and_latex(page):
     text = page.read_text(encoding="utf-8")
     assert 'class="notice"' not in text
     counts = {s: len(list(page.parent.glob(f"*/[0-9]*.{s}"))) for s in ("png", "pdf", "csv", "tex")}
-    assert counts == {"png": 8, "pdf": 8, "csv": 6, "tex": 6}
+    assert counts == {"png": 7, "pdf": 7, "csv": 6, "tex": 6}
     for link in re.findall(r'href="((?:figures|tables)/[^"]+)"', text):
         assert (page.parent / link).stat().st_size
 
 
 def test_the_page_is_self_contained_and_links_to_every_run(page):
     text = page.read_text(encoding="utf-8")
-    assert re.findall(r'src="([a-z]+):', text) == ["data"] * 8
+    assert re.findall(r'src="([a-z]+):', text) == ["data"] * 7
     assert len(set(re.findall(r'href="http://127.0.0.1:5000/[^"]+"', text))) == 12
 
 
@@ -106,18 +103,17 @@ def test_no_figure_has_small_type_or_raw_mathtext():
             assert all(t.get_size() >= 7 and "mathdefault" not in t.get_text() for t in texts)
 
 
-def test_boundaries_share_one_legend_and_one_colour_bar():
+def test_boundaries_are_shown_whole_and_a_missing_one_is_named():
     archive, runs = Archive(), [stored(f"learner.max_depth={depth}") for depth in (1, 2, 3)]
-    for depth, each in enumerate(runs, start=1):
-        tree = DecisionTreeClassifier(max_depth=depth)
-        result = run(knowgen.Gaussians(), knowgen.RIS(), tree, Settings(n_train=50, n_test=50))
-        archive.add(each, "boundary.png", draw(result, "a title")["boundary.png"])
-    with house_style():
-        (chart,) = boundaries.boundaries(Comparison(runs, archive))
-    *panels, bar = chart.figure.axes
-    assert [axes.get_title() for axes in panels] == [f"max_depth={d}" for d in (1, 2, 3)]
-    assert (bar.get_ylabel(), len(chart.figure.legends)) == ("probability of class 1", 1)
-    assert min(text.get_size() for text in chart.figure.findobj(Text)) >= 7
+    for each, shade in zip(runs, (10, 20), strict=False):
+        png = io.BytesIO()
+        Image.new("RGB", (40, 30), (shade,) * 3).save(png, "png")
+        archive.add(each, "boundary.png", png.getvalue())
+    comparison = Comparison(runs, archive)
+    (chart,) = boundaries.boundaries(comparison)
+    shown = {axes.get_title(): axes.images[0].get_array().sum() for axes in chart.figure.axes}
+    assert shown == {"max_depth=1": 10 * 3600, "max_depth=2": 20 * 3600}
+    assert "1 group whose boundary.png is missing" in comparison.notices[0]
 
 
 def test_the_default_report_holds_only_what_applies(tmp_path):

@@ -28,8 +28,8 @@ def influences(comparison: GroupedRuns, data: pd.DataFrame) -> list[Chart]:
             figure, all_axes = layout.grid(len(page), n_columns, row_height=height, sharey=True)
             for axes, group in zip(all_axes, page, strict=True):
                 own = data.loc[[position[group]]].set_index("feature").reindex(names)
-                influence_bars.set_up(axes, names, peaks.to_numpy().max())
-                influence_bars.bars(axes, *own[["in_concept", "in_model"]].to_numpy().T)
+                concept, model = own["in_concept"].to_numpy(), own["in_model"].to_numpy()
+                influence_bars.draw(axes, names, concept, model, peaks.to_numpy().max())
                 axes.set_title(layout.panel_title(group.label(comparison.keys), n_columns))
             layout.label_x(all_axes, influence_bars.AXIS_LABEL, once=True)
             layout.legend_below(figure, influence_bars.LOOKS)

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from numpy.typing import NDArray
 
 from knowgen.report.analysis.statistics import Floats
@@ -21,19 +19,12 @@ def most_influential(concept: Floats, model: Floats) -> NDArray[np.intp]:
     return np.sort(np.argsort(-np.maximum(concept, model), kind="stable")[:_MOST_FEATURES])
 
 
-def set_up(axes: Axes, names: Sequence[str], most: float) -> None:
+def draw(axes: Axes, names: Sequence[str], concept: Floats, model: Floats, most: float) -> None:
+    """Draw the bars, on an axis that reaches `most`."""
+    for values, shift, look in zip((concept, model), (-0.2, 0.2), LOOKS.values(), strict=True):
+        axes.barh(np.arange(len(names)) + shift, values, height=0.4, color=look["mfc"])
     axes.set_yticks(range(len(names)), [clipped(name, 24) for name in names])
     axes.set(xlim=(0, 1.05 * most or 1), ylim=(len(names) - 0.4, -0.6))
     axes.tick_params(left=False)
     axes.grid(True, axis="x")
     axes.grid(False, axis="y")
-
-
-def bars(axes: Axes, concept: Floats, model: Floats) -> Artist:
-    corners = [
-        [(0, place), (value, place), (value, place + side), (0, place + side)]
-        for place, pair in enumerate(zip(concept, model, strict=True))
-        for side, value in zip((-0.4, 0.4), pair, strict=True)
-    ]
-    colours = [look["mfc"] for look in LOOKS.values()]
-    return axes.add_collection(PolyCollection(corners, facecolors=colours), autolim=False)

@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
 from knowgen.report.figures.run import classes
-from knowgen.report.figures.run.backdrop import Backdrop, Picture, scores
+from knowgen.report.figures.run.frame import RunFigure, scores
 from knowgen.report.figures.style import INK, clipped, palette
 from knowgen.rules.schema import Schema
 
@@ -23,22 +23,20 @@ _MAX_CODES = 16
 _SIDE_INCHES = 3.1
 
 
-def draw_held_out(result: Result) -> Picture:
+def draw_held_out(result: Result, title: str) -> RunFigure:
     names, test = result.domain.class_names, result.test
     # A file may be sorted by class, so its first rows would not stand for it.
     shown = test[np.unique(np.linspace(0, len(test) - 1, _MAX_POINTS).astype(int))]
     predicted = result.predict(test.X)
-    backdrop = Backdrop(8.8, 5.4)
+    figure = RunFigure(8.8, 5.4)
 
-    axes = backdrop.add_axes(0.6, 1.4, _SIDE_INCHES, _SIDE_INCHES)
+    axes = figure.add_panel(0.6, 1.4, _SIDE_INCHES, _SIDE_INCHES)
     points = principal_components(np.asarray(shown.X, dtype=float), result.domain.schema)
     colours = palette(len(names))
     for label in np.unique(shown.y):
         axes.plot(*points[shown.y == label].T, **classes.dot(to_hex(colours[label]), 4.5))
     axes.plot(*points[result.predict(shown.X) != shown.y].T, **classes.cross(4.5))
-    backdrop.anatomy.add_panel(
-        "",
-        axes,
+    axes.set(
         xticks=[],
         yticks=[],
         xlim=(-0.05, 1.05),
@@ -46,13 +44,15 @@ def draw_held_out(result: Result) -> Picture:
         xlabel="first principal component",
         ylabel="second principal component",
     )
+    axes.spines[:].set_visible(True)
     axes.set_title("Test rows, by their true class")
-    _confusion(backdrop.add_axes(5.4, 1.4, _SIDE_INCHES, _SIDE_INCHES), test.y, predicted, names)
+    _confusion(figure.add_panel(5.4, 1.4, _SIDE_INCHES, _SIDE_INCHES), test.y, predicted, names)
 
     looks = classes.legend(names, colours, classes.dot) | {"wrong answer": classes.cross()}
-    backdrop.add_key(looks)
+    figure.add_key(looks)
     wrong = f"{np.count_nonzero(predicted != test.y):,} of {len(test):,} test rows wrong"
-    return Picture(backdrop, subtitle=f"{wrong}; {scores(result.metrics)}")
+    figure.add_heading(title, f"{wrong}; {scores(result.metrics)}")
+    return figure
 
 
 def principal_components(X: NDArray[np.float64], schema: Schema) -> NDArray[np.float64]:
@@ -74,7 +74,7 @@ def principal_components(X: NDArray[np.float64], schema: Schema) -> NDArray[np.f
 def _confusion(
     axes: Axes, truth: np.ndarray, predicted: np.ndarray, names: tuple[str, ...]
 ) -> None:
-    """The commonest classes have a row and a column each, and the rest share one."""
+    """Draw a confusion matrix, in which the rarest classes share a row and a column."""
     sizes = np.bincount(truth, minlength=len(names))
     kept = np.sort(np.argsort(-sizes, kind="stable")[:_MAX_CLASSES])
     labels = [clipped(names[index], 12) for index in kept]

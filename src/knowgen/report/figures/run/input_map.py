@@ -12,17 +12,13 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, QuadMesh
-from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
 from knowgen.domains.base import Domain
 from knowgen.report.figures.run import classes
-from knowgen.report.figures.run.backdrop import Backdrop, Backdrops, Picture, scores
-from knowgen.report.figures.stored_panels import CONCEPT_PANEL
+from knowgen.report.figures.run.frame import RunFigure, scores, shared_figure
 from knowgen.report.figures.style import clipped, swatch, wrap
 from knowgen.rules.schema import Attribute, Schema
 
@@ -49,7 +45,7 @@ class InputMap:
 
     @classmethod
     def of(cls, domain: Domain) -> InputMap:
-        """All the inputs, or a slice that shows the concept well. A concept always has the same."""
+        """The map of all inputs, or of the slice in which the class changes most often."""
         schema = domain.schema
         free = _free_features(domain)
         reals = [feature for feature in free if schema[feature].is_real]
@@ -118,7 +114,7 @@ class InputMap:
         return rows
 
 
-def draw_input_map(result: Result, backdrops: Backdrops) -> Picture:
+def draw_input_map(result: Result, title: str) -> RunFigure:
     domain = result.domain
     layout = InputMap.of(domain)
     inputs, shape = layout.inputs(domain), (_n_cells(domain.schema, layout.down), -1)
@@ -126,17 +122,17 @@ def draw_input_map(result: Result, backdrops: Backdrops) -> Picture:
     predicted = np.where(truth < 0, -1, result.predict(inputs).reshape(shape))
     rows, columns = np.nonzero(predicted != truth)
 
-    backdrop = backdrops(_backdrop, layout, domain.class_names, bool((truth < 0).any()))
-    left, right = backdrop.axes
+    figure = shared_figure(_empty_figure, layout, domain.class_names, bool((truth < 0).any()))
+    left, right = figure.axes
     fills = classes.fills(len(domain.class_names))
-    look = classes.cross(min(0.55 * 72 * _SIDE_INCHES / max(truth.shape), 12))
-    artists = [
-        *_cells(left, fills[truth]),
-        *_cells(right, fills[predicted]),
-        right.add_line(Line2D(columns + 0.5, rows + 0.5, **look)),
-    ]
+    _draw_cells(left, fills[truth])
+    _draw_cells(right, fills[predicted])
+    cross = classes.cross(min(0.55 * 72 * _SIDE_INCHES / max(truth.shape), 12))
+    right.plot(columns + 0.5, rows + 0.5, **cross)
+
     wrong = f"wrong on {len(rows):,} of the {(truth >= 0).sum():,} inputs shown"
-    return Picture(backdrop, artists, f"{wrong}; {scores(result.metrics)}")
+    figure.add_heading(title, f"{wrong}; {scores(result.metrics)}")
+    return figure
 
 
 def _free_features(domain: Domain) -> list[int]:
@@ -180,17 +176,17 @@ def _title(attribute: Attribute) -> str:
     return f"{name} (first {_MAX_VALUES} values)" if len(attribute.values) > _MAX_VALUES else name
 
 
-def _cells(axes: Axes, colours: NDArray[np.float64]) -> list[Artist]:
+def _draw_cells(axes: Axes, colours: NDArray[np.float64]) -> None:
     n_rows, n_columns = colours.shape[:2]
-    corners = np.indices((n_columns + 1, n_rows + 1), dtype=float).T
-    mesh = QuadMesh(corners, facecolors=colours.reshape(-1, 3), linewidths=0, antialiased=False)
-    xs, ys = ((t[1:] + t[:-1]) / 2 for t in (axes.get_xticks(), axes.get_yticks()))
-    borders = [[(x, 0), (x, n_rows)] for x in xs] + [[(0, y), (n_columns, y)] for y in ys]
-    lines = LineCollection(borders, colors="white", linewidths=0.8)
-    return [axes.add_collection(each, autolim=False) for each in (mesh, lines)]
+    pixels = (255 * colours).round().astype(np.uint8)
+    axes.imshow(pixels, extent=(0, n_columns, n_rows, 0), aspect="auto", interpolation="nearest")
+    xs, ys = ((ticks[1:] + ticks[:-1]) / 2 for ticks in (axes.get_xticks(), axes.get_yticks()))
+    axes.vlines(xs, 0, n_rows, colors="white", linewidths=0.8)
+    axes.hlines(ys, 0, n_columns, colors="white", linewidths=0.8)
 
 
-def _backdrop(layout: InputMap, class_names: tuple[str, ...], has_outside: bool) -> Backdrop:
+def _empty_figure(layout: InputMap, class_names: tuple[str, ...], has_outside: bool) -> RunFigure:
+    """A figure with labelled axes for the concept and for the prediction."""
     frame: dict[str, Any] = {}
     for side, features in (("x", layout.across), ("y", layout.down)):
         n_cells, blocks, label = layout.axis(features)
@@ -202,15 +198,15 @@ def _backdrop(layout: InputMap, class_names: tuple[str, ...], has_outside: bool)
         }
     is_crowded = sum(len(name) + 1 for name in frame["xticklabels"]) > 56
     below = 0.7 if is_crowded else 0.15 * frame["xlabel"].count("\n")
-    backdrop = Backdrop(7.8, 4.9 + below)
-    for left, name, title in ((1.25, CONCEPT_PANEL, "Concept"), (4.55, "", "Prediction")):
-        axes = backdrop.add_axes(left, 1.05 + below, _SIDE_INCHES, _SIDE_INCHES)
-        backdrop.anatomy.add_panel(name, axes, **frame)
-        axes.set_title(title)
+    figure = RunFigure(7.8, 4.9 + below)
+    for left, title in ((1.25, "Concept"), (4.55, "Prediction")):
+        axes = figure.add_panel(left, 1.05 + below, _SIDE_INCHES, _SIDE_INCHES)
+        axes.set(**frame, title=title)
+        axes.spines[:].set(visible=True, linewidth=1.4)
         axes.tick_params(length=0)
         axes.tick_params("x", labelrotation=90 * is_crowded)
-    backdrop.axes[1].set(ylabel="", yticklabels=[])
+    figure.axes[1].set(ylabel="", yticklabels=[])
     looks = classes.legend(class_names, classes.fills(len(class_names)), swatch)
     looks |= classes.OUTSIDE if has_outside else {}
-    backdrop.add_key(looks | {"wrong answer": classes.cross()}, layout.note())
-    return backdrop
+    figure.add_key(looks | {"wrong answer": classes.cross()}, layout.note())
+    return figure

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from contourpy import contour_generator
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import LinearSegmentedColormap, to_hex
-from matplotlib.image import AxesImage
-from matplotlib.lines import Line2D
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_hex
 
 from knowgen.report.figures.run import classes
-from knowgen.report.figures.run.backdrop import Backdrop, Backdrops, Picture, scores
+from knowgen.report.figures.run.frame import RunFigure, scores, shared_figure
 from knowgen.report.figures.run.surface import Floats, Plane
 from knowgen.report.figures.style import INK, MUTED, clipped, palette
 from knowgen.rules.ruleset import MAX_PAYOFF, Rules
@@ -32,45 +30,55 @@ _BAYES: dict[str, Any] = {"color": "#a50f6b", "linewidth": 1.4, "linestyle": "--
 _TINT = 0.45
 _SHADES = [to_hex(classes.fills(2, _TINT)[0]), "#fafafa", to_hex(classes.fills(2, _TINT)[1])]
 _PROBABILITY = LinearSegmentedColormap.from_list("probability", _SHADES)
+_DEPTH = LinearSegmentedColormap.from_list("depth", ["white", MUTED])
 
 
-def draw_plane(result: Result, backdrops: Backdrops) -> Picture:
+def draw_plane(result: Result, title: str) -> RunFigure:
     domain = result.domain
     plane = Plane.through(domain)
-    truth = plane.survey(lambda X: domain.classify(X)[:, None].astype(float))[..., 0].astype(int)
-    answers = plane.survey(lambda X: _answers(result, X))
+    truth = plane.evaluate(lambda X: domain.classify(X)[:, None].astype(float))[..., 0].astype(int)
+    answers = plane.evaluate(lambda X: _answers(result, X))
     predicted = answers[..., 0].astype(int)
     probability = answers[..., 1:] if answers.shape[-1] > 1 else None
-    has_boxes = domain.ruled is not None and result.rules is not None
-    n_classes, outside = len(domain.class_names), truth < 0
+    true_rules = domain.ruled.rules if domain.ruled else None
+    has_boxes = true_rules is not None and result.rules is not None
+    names, outside = domain.class_names, truth < 0
 
     parts = probability is not None, has_boxes, bool(outside.any())
-    backdrop = backdrops(_backdrop, plane, domain.schema, domain.class_names, *parts)
-    axes = backdrop.axes[0]
-    colours = _colours(predicted, probability, n_classes)
+    figure = shared_figure(_empty_figure, plane, domain.schema, names, *parts)
+    axes = figure.axes[0]
+    colours = _colours(predicted, probability, len(names))
     colours[outside] = 1.0
-    artists = [
-        _image(axes, plane, colours),
-        *(_held_out_points(axes, result) if plane.shows_points else ()),
-        _borders(axes, plane, predicted, _DECISION),
-        _borders(axes, plane, truth, _BAYES),
-    ]
+    extent = (*plane.x_range, *plane.y_range)
+    axes.imshow(
+        (255 * colours).astype(np.uint8),
+        origin="lower",
+        extent=extent,
+        aspect=axes.get_aspect(),
+        interpolation="nearest",
+    )
+    if plane.shows_points:
+        _draw_test_points(axes, result)
+    _draw_borders(axes, plane, predicted, _DECISION)
+    _draw_borders(axes, plane, truth, _BAYES)
+
     subtitle = scores(result.metrics)
     if domain.bayes_accuracy < 1:
         subtitle += f", Bayes {domain.bayes_accuracy:.3f}"
-    if domain.ruled is not None and result.rules is not None:
-        box_axes, true_boxes = backdrop.axes[1], _in_plane(domain.ruled.rules, plane)
+    if true_rules is not None and result.rules is not None:
+        box_axes = figure.axes[1]
+        true_boxes = _in_plane(true_rules, plane)
         learned = _strongest_first(_in_plane(result.rules, plane))
-        fills = classes.fills(n_classes, 0.3)[true_boxes.action]
-        edges = palette(n_classes)[learned.action[:_MAX_BOXES]]
-        artists += [
-            _boxes(box_axes, plane, true_boxes, facecolors=fills, edgecolors="white"),
-            _boxes(box_axes, plane, learned[:_MAX_BOXES], facecolors="none", edgecolors=edges),
-        ]
+        fills = classes.fills(len(names), 0.3)[true_boxes.action]
+        edges = palette(len(names))[learned.action[:_MAX_BOXES]]
+        _draw_boxes(box_axes, plane, true_boxes, facecolors=fills, edgecolors="white")
+        _draw_boxes(box_axes, plane, learned[:_MAX_BOXES], facecolors="none", edgecolors=edges)
         subtitle += f"; {len(learned)} learned boxes"
         if len(edges) < len(learned):
             subtitle += f", {len(edges)} drawn"
-    return Picture(backdrop, artists, subtitle)
+
+    figure.add_heading(title, subtitle)
+    return figure
 
 
 def _answers(result: Result, X: Floats) -> Floats:
@@ -89,31 +97,21 @@ def _colours(predicted: np.ndarray, probability: Floats | None, n_classes: int) 
     return np.asarray(1 - np.nan_to_num(chosen).clip(0, 1) * (1 - fills[predicted]))
 
 
-def _image(axes: Axes, plane: Plane, colours: Floats) -> Artist:
-    extent = (*plane.x_range, *plane.y_range)
-    image = AxesImage(axes, origin="lower", extent=extent, interpolation="nearest")
-    image.set_data((255 * colours).astype(np.uint8))
-    return axes.add_image(image)
-
-
-def _held_out_points(axes: Axes, result: Result) -> list[Artist]:
+def _draw_test_points(axes: Axes, result: Result) -> None:
     test = result.test[:_MAX_POINTS]
     X = np.asarray(test.X)
     heights = X[:, 1] if X.shape[1] > 1 else np.linspace(0, 1, len(X))
     colours = 0.85 * palette(len(result.domain.class_names))
-    return [
-        axes.add_line(Line2D(X[rows, 0], heights[rows], **classes.dot(to_hex(colours[label]), 2.8)))
-        for label in np.unique(test.y)
-        for rows in [test.y == label]
-    ]
+    for label in np.unique(test.y):
+        rows = test.y == label
+        axes.plot(X[rows, 0], heights[rows], **classes.dot(to_hex(colours[label]), 2.8))
 
 
-def _borders(axes: Axes, plane: Plane, labels: np.ndarray, look: dict[str, Any]) -> Artist:
-    """The lines between regions. The last region's are all drawn by its neighbours."""
-    lines: list[Any] = []
-    for label in np.flatnonzero(np.bincount(labels.ravel() + 1))[:-1] - 1:
-        lines += contour_generator(plane.xs, plane.ys, labels == label).lines(0.5)
-    return axes.add_collection(LineCollection(lines, **look), autolim=False)
+def _draw_borders(axes: Axes, plane: Plane, labels: np.ndarray, look: dict[str, Any]) -> None:
+    """Draw the lines between regions. The last region's are all drawn by its neighbours."""
+    style = {f"{name}s": value for name, value in look.items()}
+    for label in np.unique(labels)[:-1]:
+        axes.contour(plane.xs, plane.ys, labels == label, [0.5], zorder=3, **style)
 
 
 def _in_plane(rules: Rules, plane: Plane) -> Rules:
@@ -128,51 +126,59 @@ def _strongest_first(rules: Rules) -> Rules:
     return rules if rules.fitness is None else rules[np.argsort(-rules.fitness, kind="stable")]
 
 
-def _boxes(axes: Axes, plane: Plane, rules: Rules, **look: Any) -> Artist:
+def _draw_boxes(axes: Axes, plane: Plane, rules: Rules, **look: Any) -> None:
     sides = np.stack(rules.conditions.parts()[1:], axis=1)
     x = sides[..., 0].clip(*plane.x_range)
     y = sides[..., 1].clip(*plane.y_range) if plane.n_features > 1 else 0 * x + plane.y_range
     corners = np.stack([x[:, [0, 1, 1, 0]], y[:, [0, 0, 1, 1]]], axis=-1)
-    return axes.add_collection(PolyCollection(list(corners), linewidths=1.1, **look), autolim=False)
+    axes.add_collection(PolyCollection(list(corners), linewidths=1.1, **look), autolim=False)
 
 
-def _backdrop(
+def _empty_figure(
     plane: Plane,
     schema: Schema,
     class_names: tuple[str, ...],
     has_probability: bool,
     has_boxes: bool,
     has_outside: bool,
-) -> Backdrop:
-    backdrop = Backdrop(9.4 if has_boxes else 5.1, 5.5)
-    names = [clipped(name, 40) for name in schema.names]
-    frame: dict[str, Any] = {"xlim": plane.x_range, "ylim": plane.y_range, "xlabel": names[0]}
-    frame.update({"ylabel": names[1]} if len(names) > 1 else {"yticks": ()})
-    # Ranges further apart than this are in different units, and would leave only a sliver.
-    if len(names) > 1 and 0.2 <= np.ptp(plane.x_range) / np.ptp(plane.y_range) <= 5:
-        frame["aspect"] = "equal"
-    for name, left in {"": 0.65, "learned boxes": 5.7}.items() if has_boxes else [("", 0.65)]:
-        axes = backdrop.add_axes(left, 1.2, _SIDE_INCHES, _SIDE_INCHES)
-        backdrop.anatomy.add_panel(name, axes, **frame)
+) -> RunFigure:
+    figure = RunFigure(9.4 if has_boxes else 5.1, 5.5)
+    axes = _add_plane(figure, 0.65, plane, schema)
     if has_boxes:
-        backdrop.axes[0].set_title("Prediction")
-        backdrop.axes[1].set_title("Learned boxes (outlines) over the true ones (filled)")
+        axes.set_title("Prediction")
+        box_axes = _add_plane(figure, 5.7, plane, schema)
+        box_axes.set_title("Learned boxes (outlines) over the true ones (filled)")
     if has_probability:
-        backdrop.anatomy.scale = (
-            [f"probability of {classes.class_label(class_names[1])}", *_SHADES]
-            if len(class_names) == 2
-            else ["probability of the predicted class (depth of colour)", "white", MUTED]
-        )
-        bar = backdrop.add_axes(4.27, 1.2, 0.14, _SIDE_INCHES)
-        backdrop.figure.colorbar(**backdrop.anatomy.colour_bar(), cax=bar)
-
+        _add_colour_bar(figure, class_names)
     looks = classes.legend(class_names, 0.85 * palette(len(class_names)), classes.dot)
     looks |= {"decision": _DECISION, "Bayes": _BAYES} | (classes.OUTSIDE if has_outside else {})
-    backdrop.add_key(looks, _describe_slice(plane, names[2:]))
-    return backdrop
+    figure.add_key(looks, _describe_slice(plane, schema.names[2:]))
+    return figure
 
 
-def _describe_slice(plane: Plane, names: list[str]) -> str:
+def _add_plane(figure: RunFigure, left: float, plane: Plane, schema: Schema) -> Axes:
+    axes = figure.add_panel(left, 1.2, _SIDE_INCHES, _SIDE_INCHES)
+    axes.set(xlim=plane.x_range, ylim=plane.y_range, xlabel=clipped(schema.names[0], 40))
+    axes.spines[:].set(visible=True, linewidth=1.4)
+    if len(schema) == 1:
+        axes.set_yticks([])
+        return axes
+    axes.set_ylabel(clipped(schema.names[1], 40))
+    # Ranges further apart than this are in different units, and would leave only a sliver.
+    if 0.2 <= np.ptp(plane.x_range) / np.ptp(plane.y_range) <= 5:
+        axes.set_aspect("equal")
+    return axes
+
+
+def _add_colour_bar(figure: RunFigure, class_names: Sequence[str]) -> None:
+    shades, whose = _DEPTH, "the predicted class (depth of colour)"
+    if len(class_names) == 2:
+        shades, whose = _PROBABILITY, classes.class_label(class_names[1])
+    bar = figure.add_panel(4.27, 1.2, 0.14, _SIDE_INCHES)
+    figure.colorbar(ScalarMappable(Normalize(0, 1), shades), bar, label=f"probability of {whose}")
+
+
+def _describe_slice(plane: Plane, names: Sequence[str]) -> str:
     if not plane.held:
         return ""
     which = "…".join(clipped(name, 12) for name in dict.fromkeys([names[0], names[-1]]))

@@ -29,7 +29,7 @@ class Plane:
 
     @classmethod
     def through(cls, domain: Domain) -> "Plane":
-        """A plane that shows the concept well. Runs on one concept get the same."""
+        """Of a few seeded planes, the one in which the class changes most often."""
         probes = np.asarray(domain.sample(256, np.random.default_rng(0)).X)
         bounds = domain.bounds
         low, high = (probes.min(axis=0), probes.max(axis=0)) if bounds is None else bounds
@@ -59,7 +59,7 @@ class Plane:
         inputs[:, 0], inputs[:, 1], inputs[:, 2:] = self.xs[columns], self.ys[rows], self.held
         return inputs[:, : self.n_features]
 
-    def survey(self, answer: Callable[[Floats], Floats]) -> Floats:
+    def evaluate(self, answer: Callable[[Floats], Floats]) -> Floats:
         """`answer`'s rows of values over the grid, as an array of rows, columns and values.
 
         A coarse grid is halved until it is fine. Only cells whose corners disagree are asked

@@ -7,75 +7,68 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
-from knowgen import metrics as metric_names
-from knowgen.report.figures.run.backdrop import Backdrop, Backdrops, Picture, round_up
+from knowgen.metrics import METRICS, label, limits, shown_in
+from knowgen.report.figures.run.frame import RunFigure, shared_figure
 from knowgen.report.figures.style import COLOURS, axis_start, trial_axis
 
 if TYPE_CHECKING:
     from knowgen.run.result import Result
 
-_PANELS = {
-    "share of the concept (%)": (
-        "pct_optimal",
-        "pct_optimal_strict",
-        "pct_best_action",
-        "pct_recovered",
-    ),
-    "accuracy": ("test_accuracy", "train_accuracy"),
-    "training loss": ("train_loss",),
-}
+#: Metrics on one scale share a panel, which has this label.
+_PANELS = {"percent": "share of the concept (%)", "share": "accuracy", "number": "training loss"}
 _DASHES: tuple[Any, ...] = ("-", "--", ":", "-.")
 _FEW_POINTS = 20
 
-#: A panel's axis label, its metrics, and the top of its axis.
-_Panel = tuple[str, tuple[str, ...], float]
 
-
-def draw_trajectory(result: Result, backdrops: Backdrops) -> Picture | None:
-    """None if no curve has two points."""
-    points = {
-        name: np.array(curve, float) for name, curve in result.curves.items() if len(curve) > 1
-    }
-    panels: list[_Panel] = []
-    for axis_label, names in _PANELS.items():
-        if present := tuple(name for name in names if name in points):
-            top = metric_names.limits(present[0])[1]
-            if math.isinf(top):
-                top = round_up(np.nan_to_num(points[present[0]][:, 1], posinf=0).max())
-            panels.append((axis_label, present, top))
+def draw_trajectory(result: Result, title: str) -> RunFigure | None:
+    """The figure, or None if no curve has two points."""
+    curves = {name: np.array(result.curves.get(name, ()), float) for name in shown_in("trajectory")}
+    curves = {name: points for name, points in curves.items() if len(points) > 1}
+    panels = []
+    for scale, axis_label in _PANELS.items():
+        if names := tuple(name for name in curves if METRICS[name].scale == scale):
+            top = limits(names[0])[1]
+            if top == math.inf:
+                top = _round_up(max(np.nan_to_num(curves[n][:, 1], posinf=0).max() for n in names))
+            panels.append((axis_label, names, top))
     if not panels:
         return None
 
-    steps = max(points.values(), key=len)[:, 0]
-    backdrop = backdrops(_backdrop, tuple(panels), axis_start(steps), round_up(steps[-1]))
-    lines = [
-        axes.add_line(_line(index, points[name]))
-        for axes, (_, names, _) in zip(backdrop.axes, panels, strict=True)
-        for index, name in enumerate(names)
-    ]
-    return Picture(backdrop, lines)
+    steps = max(curves.values(), key=len)[:, 0]
+    figure = shared_figure(_empty_figure, tuple(panels), axis_start(steps), _round_up(steps[-1]))
+    for axes, (_, names, _) in zip(figure.axes, panels, strict=True):
+        for index, name in enumerate(names):
+            marker = "o" if len(curves[name]) <= _FEW_POINTS else ""
+            axes.plot(*curves[name].T, marker=marker, markersize=3.5, **_look(index))
+    figure.add_heading(title)
+    return figure
 
 
-def _line(index: int, points: np.ndarray) -> Line2D:
-    marker = "o" if 0 < len(points) <= _FEW_POINTS else ""
-    return Line2D(
-        *points.T, color=COLOURS[index], linestyle=_DASHES[index], marker=marker, markersize=3.5
-    )
+def _look(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index], "linestyle": _DASHES[index % len(_DASHES)]}
 
 
-def _backdrop(panels: tuple[_Panel, ...], start: float, end: float) -> Backdrop:
-    backdrop = Backdrop(max(4.1 * len(panels), 5.5), 3.7)
-    stride = backdrop.width / len(panels)
+def _round_up(value: float) -> float:
+    """A round end for an axis, so that similar runs share their empty figure."""
+    return float(MaxNLocator().tick_values(0, value or 1)[-1])
+
+
+def _empty_figure(
+    panels: tuple[tuple[str, tuple[str, ...], float], ...], start: float, end: float
+) -> RunFigure:
+    """Each panel is the label of its axis, its metrics, and the top of its axis."""
+    figure = RunFigure(max(4.1 * len(panels), 5.5), 3.7)
+    stride = figure.get_figwidth() / len(panels)
     for column, (axis_label, names, top) in enumerate(panels):
-        axes = backdrop.add_axes(column * stride + 0.7, 0.52, stride - 0.9, 2.4)
+        axes = figure.add_panel(column * stride + 0.7, 0.52, stride - 0.9, 2.4)
         trial_axis(axes, start, end)
-        axes.set_ylim(0, 1.03 * top)
-        axes.set(xlabel="training examples presented", ylabel=axis_label)
+        axes.set(ylim=(0, 1.03 * top), xlabel="training examples presented", ylabel=axis_label)
         axes.grid()
         axes.legend(
-            [_line(index, np.empty((0, 2))) for index in range(len(names))],
-            [metric_names.label(name) for name in names],
+            [Line2D([], [], **_look(index)) for index in range(len(names))],
+            [label(name) for name in names],
             loc="lower center",
             bbox_to_anchor=(0.5, 0.99),
             ncols=len(names),
@@ -83,4 +76,4 @@ def _backdrop(panels: tuple[_Panel, ...], start: float, end: float) -> Backdrop:
             handlelength=1.8,
             handletextpad=0.4,
         )
-    return backdrop
+    return figure
