@@ -196,6 +196,7 @@ TREE = "|--- wet <= 0.50\n|   |--- class: 0\n|--- wet >  0.50\n|   |--- class: 1
         (TREE.replace("wet", "dry"), "line 1: 'dry <= 0.50' tests none of the attributes"),
         (TREE.replace("wet", "doors"), "line 1: no value of doors .* not on codes"),
         (TREE.replace("class: 0", "value: [0.5]"), "line 2: the tree predicts a number"),
+        ("[[stalklength=0.1-0.1]]", "line 1: no input can meet .* more decimals"),
         (TREE * 2, "line 5: a second tree"),
         (TREE[:-18], "ends before the tree does"),
         ("[[wet=1] V\n[doors=3]]", "line 2: '3' is not a value of doors"),

@@ -19,7 +19,7 @@ def is_printed_model(text: str) -> bool:
 
 
 def read_printed_model(text: str, source: str, schema: Schema) -> Statements:
-    """The model's rules. Those that no input can meet, as rounding may leave them, are dropped."""
+    """The model's rules, over the schema's attributes."""
     tool = next((tool for tool in _TOOLS if tool.SIGNATURE.search(text)), None)
     if tool is None:
         raise KnowgenError(
@@ -39,6 +39,11 @@ def read_printed_model(text: str, source: str, schema: Schema) -> Statements:
                 default = rule
                 continue
             alternatives = read_condition(Tokens(rule.condition or "true"), schema)
+            if not alternatives:
+                raise KnowgenError(
+                    "no input can meet the rule, so its thresholds were rounded too far. Print the "
+                    "model with more decimals."
+                )
         rules += [rule] * len(alternatives)
         tests += alternatives
     if not (rules or default):

@@ -93,7 +93,7 @@ def handwritten_header(header: Row) -> Header | None:
         for at, title in enumerate(titles)
         if title not in _NEVER_INPUTS and not (at == 0 and title in _ROW_NUMBERS)
     ]
-    classes = [at for at in columns if names_class(titles[at])]
+    classes = [at for at in columns if _is_class_title(titles[at])]
     unnumbered = [at for at in columns if not _NUMBERED.fullmatch(titles[at])]
     if classes:
         class_column = classes[-1]
@@ -117,10 +117,10 @@ def names_inputs(row: Row, n_inputs: int) -> bool:
     titles = [cell.casefold() for cell in row.cells if cell]
     if len(set(titles)) != n_inputs + 1 or not all(title[0].isidentifier() for title in titles):
         return False
-    return row.delimiter != " " or names_class(titles[-1]) or titles[-1] in ("y", "f", "out")
+    return row.delimiter != " " or _is_class_title(titles[-1]) or titles[-1] in ("y", "f", "out")
 
 
-def names_class(title: str) -> bool:
+def _is_class_title(title: str) -> bool:
     return bool(_CLASS_TITLE.fullmatch(title.casefold()))
 
 
@@ -140,7 +140,7 @@ def in_input_order(columns: Header, source: str) -> Header:
 def _is_header(titles: list[str], delimiter: str) -> bool:
     if titles[:3] == ["0", "1", "2"]:  # a data frame's
         return bool(re.search(r"[^\W\d_]", "".join(titles)))
-    if any(map(names_class, titles)):
+    if any(map(_is_class_title, titles)):
         starts_rule = SYMBOLS.fullmatch(titles[0].replace("x", "_"))
         return not starts_rule and (delimiter != " " or titles[0] in CONDITION_TITLES)
     words = [title for title in titles if title]
