@@ -4,7 +4,7 @@ learner:
   _target_: pystreed.STreeDClassifier
   max_depth: 3      # training time grows exponentially with it
   n_thresholds: 5   # candidate splits for each real attribute
-  time_limit: 600   # seconds, after which the best tree so far is kept
+  time_limit: 600   # seconds, after which the run fails, since its tree may not be optimal
 
 grid:
   max_depth: [2, 3, 4]

@@ -1,5 +1,5 @@
 # @package _global_
-# RIPPER, from wittgenstein in the extra `learners`. It learns rules for the second of two classes.
+# RIPPER, from wittgenstein in the extra `learners`. It learns rules for the rarer of two classes.
 learner:
   _target_: wittgenstein.RIPPER
   k: 2                    # rounds of optimisation
