@@ -28,7 +28,11 @@ if TYPE_CHECKING:
     from knowgen.domains.random_rules import RandomRules as RandomRules
     from knowgen.domains.trees import from_tree as from_tree
     from knowgen.errors import KnowgenError as KnowgenError
+    from knowgen.learners.controls import LookupClassifier as LookupClassifier
     from knowgen.learners.perceptron import PerceptronClassifier as PerceptronClassifier
+    from knowgen.learners.shortest_rules.classifier import (
+        ShortestRulesClassifier as ShortestRulesClassifier,
+    )
     from knowgen.learners.ucs import UCSClassifier as UCSClassifier
     from knowgen.learners.xcs import XCSClassifier as XCSClassifier
     from knowgen.notebook.loading import load_run as load_run
@@ -57,7 +61,9 @@ _NAMES = {
     "domains.random_rules": ["RandomRules"],
     "domains.trees": ["from_tree"],
     "errors": ["KnowgenError"],
+    "learners.controls": ["LookupClassifier"],
     "learners.perceptron": ["PerceptronClassifier"],
+    "learners.shortest_rules.classifier": ["ShortestRulesClassifier"],
     "learners.ucs": ["UCSClassifier"],
     "learners.xcs": ["XCSClassifier"],
     "report.figures.run": ["draw_figures"],

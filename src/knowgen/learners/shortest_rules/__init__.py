@@ -1,0 +1,1 @@
+"""A learner that searches for the rule set of least description length."""

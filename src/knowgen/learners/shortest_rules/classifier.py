@@ -1,0 +1,239 @@
+"""The scikit-learn classifier: from rows to each class's rules, a default class, and answers."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from knowgen.bits import PackedBits
+from knowgen.learners.parameters import generator_from
+from knowgen.learners.shortest_rules.ruleset import description_length
+from knowgen.learners.shortest_rules.search import Search, run_searches
+from knowgen.learners.shortest_rules.splits import (
+    Conjunction,
+    as_conditions,
+    find_splits,
+    tabulate,
+)
+from knowgen.learners.shortest_rules.thresholds import refine_thresholds
+from knowgen.learners.validation import (
+    Matrix,
+    checked_examples,
+    checked_inputs,
+    schema_of_labelled,
+)
+from knowgen.rules.conditions import Conditions
+from knowgen.rules.ruleset import Rules
+from knowgen.rules.schema import Schema
+from knowgen.validation import Count, checked
+
+
+class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A rule learner that searches for the rules and default class of least description length.
+
+    It takes bits, real numbers, and a DataFrame's categories or text. A missing cell matches any
+    condition. Rules that do not pay for themselves are left out, so it needs no pruning setting.
+
+    Parameters
+    ----------
+    max_steps : int, default=10_000_000
+        The effort for each class. A step counts up to 1,000 rows against every condition. The
+        search stops sooner, once a share of these steps has not shortened the description.
+    random_state : int, numpy generator or None, default=None
+        The seed of the search.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels.
+    description_length_ : float
+        The bits that state the rules, and the training labels that they get wrong.
+    n_steps_ : int
+        The steps that were taken, over all classes.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"colour": ["red", "green", "blue"] * 40, "size": range(120)})
+    >>> y = ((X["colour"] == "red") & (X["size"] > 58)).map({True: "ripe", False: "unripe"})
+    >>> ShortestRulesClassifier(random_state=0).fit(X, y).get_rules()
+    1 rule. Where none matches, the class is unripe.
+       condition                   action
+    0  colour = red and size > 58.5   ripe
+    """
+
+    accepts_packed_bits = True
+    accepts_frames = True
+    rules_are_exact = True
+
+    def __init__(self, max_steps: int = 10_000_000, random_state: Any = None) -> None:
+        self.max_steps = max_steps
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        """Raise KnowgenError for a parameter that `fit` would refuse."""
+        checked("max_steps", self.max_steps, Count)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Search each class's rules against the other classes, and make one class the default.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+            The training rows.
+        y : array-like of shape (n_rows,)
+            Their classes.
+
+        Returns
+        -------
+        self
+        """
+        self.check_params()
+        vars(self).pop("_rules", None)  # An interrupted fit leaves no model.
+        self._labelled_schema = schema_of_labelled(X)
+        inputs, labels = checked_examples(self, X, y, reset=True, schema=self._labelled_schema)
+        self.classes_, classes = np.unique(labels, return_inverse=True)
+        cells = np.asfortranarray(inputs)
+        schema = self._labelled_schema or self._numeric_schema(cells)
+
+        found = self._search(cells, classes, schema)
+        conditions, kept = as_conditions([rule for _, rule in found], schema)
+        rules = Rules(conditions, np.array([c for c, _ in found], np.intp)[kept], schema=schema)
+        bits = np.array([_bits_of(rule) for _, rule in found])[kept]
+        rules, self.description_length_ = _with_best_default(rules, bits, inputs, classes)
+        self._probabilities = _probabilities(rules, inputs, classes)
+        self._rules = rules
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class of the first rule that matches each row, or else the default class.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
+        deciders = self._deciders(X)
+        return np.asarray(self.classes_[_answers(self._rules)[deciders]])
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The classes' smoothed shares among the training rows that the same rule decided.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+        """
+        deciders = self._deciders(X)
+        return self._probabilities[deciders]
+
+    def get_rules(self) -> Rules:
+        """The rules, with the most precise first, and the default class as their `fallback`.
+
+        Returns
+        -------
+        knowgen.Rules
+            They are `ordered` if they name more than one class.
+        """
+        check_is_fitted(self)
+        action, fallback = self.classes_[self._rules.action], self.classes_[self._rules.fallback]
+        return replace(self._rules, action=action, fallback=fallback)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_rules")
+
+    def _numeric_schema(self, X: NDArray[Any]) -> Schema:
+        is_binary = all(((cells == 0) | (cells == 1) | (cells != cells)).all() for cells in X.T)
+        schema = (Schema.of_bits if is_binary else Schema.of_reals)(X.shape[1])
+        return schema.with_names(getattr(self, "feature_names_in_", schema.names))
+
+    def _search(
+        self, X: NDArray[Any], y: NDArray[np.intp], schema: Schema
+    ) -> list[tuple[int, Conjunction]]:
+        """The rules of every class, each with its class."""
+        rng, splits = generator_from(self.random_state), find_splits(X, y, schema)
+        self.n_steps_ = 0
+        if not splits or len(self.classes_) == 1:
+            return []
+        table, classes = tabulate(splits, X), range(len(self.classes_))
+        searches = [Search(table, y == c, int(self.max_steps), rng) for c in classes]
+        run_searches(searches)
+        found = []
+        for c, search in enumerate(searches):
+            rules = [[(splits[i // 2], bool(i % 2)) for i in rule] for rule in search.finish()]
+            found += [(c, rule) for rule in refine_thresholds(rules, X, y == c)]
+            self.n_steps_ += search.n_steps
+        return found
+
+    def _deciders(self, X: ArrayLike) -> NDArray[np.intp]:
+        check_is_fitted(self)
+        inputs = checked_inputs(self, X, reset=False, schema=self._labelled_schema)
+        assert self._rules.schema is not None
+        if self._rules.schema.is_binary and not isinstance(inputs, PackedBits):
+            inputs = np.where(inputs == inputs, inputs > 0.5, np.nan)
+        return _first_matches(self._rules.conditions, inputs)
+
+
+def _bits_of(rule: Conjunction) -> float:
+    return sum(split.cost for split, _ in rule) - math.log2(math.factorial(len(rule)))
+
+
+def _with_best_default(
+    rules: Rules, bits: NDArray[np.float64], X: Matrix, y: NDArray[np.intp]
+) -> tuple[Rules, float]:
+    """The shortest model that makes one class the default in place of its rules, and its bits."""
+    n_right, n_matched = np.zeros((2, len(rules)))
+    for some, rows, matched in rules.conditions.match_blocks(X):
+        n_right[some] += (matched & (rules.action[some, None] == y[rows])).sum(axis=1)
+        n_matched[some] += matched.sum(axis=1)
+    by_precision = np.argsort(-(n_right + 1) / (n_matched + 2), kind="stable")
+    sizes, models = np.bincount(y), []
+    for default in np.argsort(-sizes, kind="stable").tolist():
+        kept = by_precision[rules.action[by_precision] != default]
+        model = replace(rules[kept], fallback=default, ordered=len(set(rules.action[kept])) > 1)
+        n_errors = int((_answers(model)[_first_matches(model.conditions, X)] != y).sum())
+        length = description_length(bits[kept].sum(), len(kept), n_errors, len(y), len(sizes))
+        models.append((model, float(length)))
+    return min(models, key=lambda pair: pair[1])
+
+
+def _probabilities(rules: Rules, X: Matrix, y: NDArray[np.intp]) -> NDArray[np.float64]:
+    """A row of class probabilities for each rule, and a last one for the default."""
+    n_classes = int(y.max()) + 1
+    counts = np.full((len(rules) + 1, n_classes), 1 / n_classes)
+    np.add.at(counts, (_first_matches(rules.conditions, X), y), 1)
+    # The class that is answered must be the likeliest, even on few rows or a tie.
+    counts[np.arange(len(counts)), _answers(rules)] = counts.max(axis=1) + 1e-6
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+
+def _answers(rules: Rules) -> NDArray[np.intp]:
+    """The class of each rule, and then the default."""
+    return np.append(rules.action, rules.fallback)
+
+
+def _first_matches(conditions: Conditions, X: Matrix) -> NDArray[np.intp]:
+    """For each row, the first rule that matches it, or else the number of rules."""
+    first = np.full(len(X), len(conditions))
+    for some, rows, matched in conditions.match_blocks(X):
+        indices = np.arange(len(conditions))[some, None]
+        first[rows] = np.where(matched, indices, len(conditions)).min(0, initial=len(conditions))
+    return first
