@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from knowgen.report.benchmark.page import write_benchmark as write_benchmark
     from knowgen.report.comparison import Comparison as Comparison
     from knowgen.report.figures.run import draw as draw
+    from knowgen.report.page.benchmark import write_benchmark as write_benchmark
     from knowgen.report.page.sections import check_sections as check_sections
     from knowgen.report.page.writing import write_report as write_report
     from knowgen.report.tables.rendering import render as render
@@ -17,7 +17,7 @@ _HOMES = {
     "check_sections": "page.sections",
     "draw": "figures.run",
     "render": "tables.rendering",
-    "write_benchmark": "benchmark.page",
+    "write_benchmark": "page.benchmark",
     "write_report": "page.writing",
 }
 

@@ -10,11 +10,22 @@ from knowgen.report import Comparison, write_report
 from knowgen.report.tables import inference, results
 from knowgen.report.tables.latex import latex
 from tests.report.fakes import Archive, replicates
+from tests.report.page.test_benchmark import suite_results, write
+from tests.report.test_concepts import sweep
 
 pytestmark = pytest.mark.slow
 
 #: An A4 page less the report's margins, in CSS pixels.
 PRINTED_WIDTH = 714
+
+
+def compile_latex(folder, tables):
+    """Return pdflatex's log of an A4 article that holds these tables."""
+    head = r"\documentclass[a4paper]{article}\usepackage{booktabs}\begin{document}"
+    text = "\n\n".join([head, *tables, r"\end{document}"])
+    (folder / "paper.tex").write_text(text, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
 
 
 def many_groups():
@@ -47,7 +58,7 @@ def test_a_report_of_real_runs_opens_with_findings_and_shows_every_figure(cli, h
     assert "Mean %[R]" in browser.locator("section").first.inner_text()
     assert {"%[R]", "ris"} <= set(browser.locator("#terms dt").all_inner_texts())
     browser.get_by_role("link", name=re.compile("Which rules were missed")).click()
-    first = browser.locator("section:target figure").first.inner_text()
+    first = browser.locator("section:target").inner_text()
     assert "a wrong answer" in first
     assert "if a1 = " in first
     widths = browser.evaluate("[...document.images].map(image => image.naturalWidth)")
@@ -80,10 +91,27 @@ def test_latex_tables_fit_an_a4_article(tmp_path):
         results.time_table(comparison, "trials_to_optimal"),
         inference.tests_table(comparison, comparison.tests(between="sampler")),
     ]
-    head = r"\documentclass[a4paper]{article}\usepackage{booktabs}\begin{document}"
-    text = "\n\n".join([head, *map(latex, tables), r"\end{document}"])
-    (tmp_path / "paper.tex").write_text(text, encoding="utf-8")
-    command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
-    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-    assert "Overfull" not in log
-    assert text.count("(needs") == (tables[-1].data["seeds_needed"] > 0).sum() > 0
+    texts = [latex(table) for table in tables]
+    assert "Overfull" not in compile_latex(tmp_path, texts)
+    assert "".join(texts).count("(needs") == (tables[-1].data["seeds_needed"] > 0).sum() > 0
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_every_exported_table_compiles(tmp_path):
+    write(suite_results(), tmp_path / "benchmark")
+    write_report(sweep(ripper=[2, 8, 10, 10], tree=[0, 0, 4, 6]), tmp_path / "sweep")
+    texts = [path.read_text(encoding="utf-8") for path in tmp_path.glob("*/tables/*.tex")]
+    assert all(sign in "".join(texts) for sign in (r"\star", r"\infty"))
+    assert "Overfull" not in compile_latex(tmp_path, texts)
+
+
+def test_on_a_phone_figures_stay_legible_and_rows_keep_their_names(tmp_path, browser):
+    browser.set_viewport_size({"width": 390, "height": 800})
+    browser.goto(write_report(sweep(ripper=[2, 8, 10, 10], tree=[0, 0, 4, 6]), tmp_path).as_uri())
+    assert browser.evaluate("document.documentElement.scrollWidth") == 390
+    # Figures are saved at 200 dots an inch, and their smallest type has 7 points.
+    scale = browser.evaluate("Math.min(...[...document.images].map(i => i.width / i.naturalWidth))")
+    assert 7 / 72 * 200 * scale > 8
+    browser.evaluate("document.querySelectorAll('.scroll').forEach(box => box.scrollLeft = 999)")
+    lefts = "[...document.querySelectorAll('td:first-child')].map(c => c.getBoundingClientRect().x)"
+    assert min(browser.evaluate(lefts)) >= 0

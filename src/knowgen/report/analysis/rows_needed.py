@@ -13,10 +13,12 @@ from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import as_number
 
 SIZE = "n_train"
+#: The column of the highest mean %[R] at any size.
+BEST = f"best_{RECOVERED.name}"
 _COLUMNS = [
     *("group", "n_data_seeds", "n_solved", "success_rate", "median_rows", "ci_low", "ci_high"),
     *("bound", "ratio", "ratio_low", "ratio_high", "ratio_bound", "fewest_rows", "most_rows"),
-    *("smallest_tried", "largest_tried", f"best_{RECOVERED.name}", RECOVERED.exact_if),
+    *("smallest_tried", "largest_tried", BEST, RECOVERED.exact_if),
 ]
 
 
@@ -81,9 +83,7 @@ def _need(sweep: Sequence[Group]) -> dict[str, Any]:
         "most_rows": max(first_solved, default=np.nan),
         "smallest_tried": sizes[0],
         "largest_tried": sizes[-1],
-        f"best_{RECOVERED.name}": max(
-            statistics.unit_means(each.values, each.units).mean() for each in observed
-        ),
+        BEST: max(statistics.unit_means(each.values, each.units).mean() for each in observed),
         str(RECOVERED.exact_if): int(not any(group.mark(RECOVERED.name) for group in sweep)),
     }
 

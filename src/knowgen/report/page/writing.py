@@ -105,6 +105,7 @@ class _Report:
         return entry | {
             "png": base64.b64encode(png).decode(),
             "caption": self._caption([item.caption, *notes], part),
+            "inches": round(item.figure.get_figwidth(), 1),
             "width": math.ceil(100 * item.figure.get_figwidth() / PAGE_WIDTH),
         }
 

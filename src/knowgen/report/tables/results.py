@@ -9,7 +9,7 @@ from knowgen import metrics as metric_names
 from knowgen.metrics import ESTIMATE, NOTHING, RECOVERED, TIMES, interval, show
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.rows_needed import SIZE
+from knowgen.report.analysis.rows_needed import BEST, SIZE
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group
 from knowgen.report.tables.text_table import TextTable
 
@@ -91,7 +91,7 @@ def rows_needed_table(comparison: GroupedRuns) -> TextTable:
                 "\n".join(filter(None, rows_text(row))),
                 *([ratio] if has_ratios else []),
                 f"{row['n_solved']} of {row['n_data_seeds']}",
-                mark + show(RECOVERED.name, row[f"best_{RECOVERED.name}"]),
+                mark + show(RECOVERED.name, row[BEST]),
             ]
         )
     header = ["rows needed", *(["ratio"] if has_ratios else [])]

@@ -1,4 +1,4 @@
-"""The opening figure: for each learner and concept, the rows needed or else the best %[R]."""
+"""A benchmark's figure: for each learner and concept, the rows needed or else the best %[R]."""
 
 import math
 from typing import Any, NamedTuple
@@ -7,10 +7,11 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from knowgen.metrics import ESTIMATE
+from knowgen.metrics import ESTIMATE, RECOVERED
 from knowgen.records.benchmark import FAILED
+from knowgen.report.analysis.benchmark import SuiteScores
 from knowgen.report.analysis.param_values import counted, listed
-from knowgen.report.benchmark.board import Board
+from knowgen.report.analysis.rows_needed import BEST
 from knowgen.report.figures.layout import PAGE_WIDTH, Chart
 from knowgen.report.figures.style import COLOURS, INK, MUTED, add_legend, clipped, swatch
 
@@ -27,8 +28,8 @@ class _Look(NamedTuple):
     detail: str = ""
 
 
-def overview(board: Board) -> Chart:
-    n_columns, n_rows = len(board.learners), len(board.concepts)
+def overview(suite: SuiteScores) -> Chart:
+    n_columns, n_rows = len(suite.learners), len(suite.concepts)
     cell_width = min(_WIDEST_CELL, (PAGE_WIDTH - _LABEL_WIDTH - _RIGHT_MARGIN) / n_columns)
     height = _HEAD_HEIGHT + n_rows * _ROW_HEIGHT + _FOOT_HEIGHT
     figure = Figure(figsize=(PAGE_WIDTH, height))
@@ -37,9 +38,9 @@ def overview(board: Board) -> Chart:
     axes.set(xlim=(0, n_columns), ylim=(n_rows, 0))
     axes.set_axis_off()
 
-    for index, cell in enumerate(board.cells.to_dict("records")):
+    for index, cell in enumerate(suite.cells.to_dict("records")):
         y, x = divmod(index, n_columns)
-        look = _look(cell, board.sizes)
+        look = _look(cell, suite.sizes)
         axes.add_patch(Rectangle((x, y), 1, 1, facecolor=look.fill, edgecolor="white", lw=1.5))
         centred: dict[str, Any] = {"color": look.ink, "ha": "center", "va": "center"}
         size = 6.5 if cell["gap"] or len(look.text) > 5 else 8
@@ -47,13 +48,13 @@ def overview(board: Board) -> Chart:
         middle = y + (0.4 if look.detail else 0.52)
         axes.text(x + 0.5, middle, look.text, size=size, weight=weight, **centred)
         axes.text(x + 0.5, y + 0.76, look.detail, size=6, **centred)
-    for y, concept in enumerate(board.results.suite.concepts):
+    for y, concept in enumerate(suite.definition.concepts):
         axes.text(-0.1, y + 0.45, clipped(concept.name, 18), size=8.5, ha="right")
         axes.text(-0.1, y + 0.8, clipped(concept.difficulty, 22), size=7, ha="right", color=MUTED)
-    for x, learner in enumerate(board.learners):
-        is_added = learner in board.results.added
+    for x, learner in enumerate(suite.learners):
+        is_added = learner in suite.results.added
         slanted: dict[str, Any] = {"rotation": 40, "rotation_mode": "anchor", "size": 8}
-        name = board.label(learner)
+        name = suite.label(learner)
         name = name if len(name) <= 19 else f"{name[:12]}…{name[-4:]}"
         axes.text(x + 0.3, -0.12, name, weight="bold" if is_added else "normal", **slanted)
         if is_added:
@@ -63,7 +64,7 @@ def overview(board: Board) -> Chart:
         "not reached: the best %[R] (darker is higher)": swatch(_unsolved_fill(70)),
     }
     add_legend(figure, key, "lower center")
-    return Chart(figure, _caption(board))
+    return Chart(figure, _caption(suite))
 
 
 def _look(cell: dict[Any, Any], sizes: list[int]) -> _Look:
@@ -72,11 +73,11 @@ def _look(cell: dict[Any, Any], sizes: list[int]) -> _Look:
         return _Look("#f3f3f3", COLOURS[5], FAILED, f"{cell['n_failed']} of {tried}")
     if cell["gap"]:
         return _Look("#f3f3f3", MUTED, "\n".join(cell["gap"].rsplit(" ", 1)))
-    mark = "" if cell["recovered_exact"] else ESTIMATE
+    mark = "" if cell[RECOVERED.exact_if] else ESTIMATE
     is_split = 0 < cell["n_solved"] < cell["n_data_seeds"]
     seeds = f"{cell['n_solved']:.0f}/{cell['n_data_seeds']:.0f}" if is_split else ""
     if math.isnan(rows := cell["median_rows"]):
-        best = cell["best_pct_recovered"]
+        best = cell[BEST]
         # Rounding must not claim the whole concept, or none of it.
         shown = ">99" if best > 99 else "<1" if 0 < best < 1 else f"{best:.0f}"
         return _Look(_unsolved_fill(best), INK, f"{mark}{shown}%", seeds)
@@ -85,7 +86,7 @@ def _look(cell: dict[Any, Any], sizes: list[int]) -> _Look:
 
 
 def _solved_fill(step: float) -> Any:
-    """Each is darker than any unsolved cell, so that the two stay apart in grey."""
+    """A blue that is darker than any unsolved cell, so that the two stay apart in grey."""
     return matplotlib.colormaps["Blues"](1 - 0.38 * step)
 
 
@@ -93,15 +94,15 @@ def _unsolved_fill(percent: float) -> Any:
     return matplotlib.colormaps["Oranges"](0.02 + 0.0036 * percent)
 
 
-def _caption(board: Board) -> str:
+def _caption(suite: SuiteScores) -> str:
     caption = (
-        f"Training sets have {listed([f'{size:,}' for size in board.sizes])} rows. A dark cell "
-        f"gives the smallest by which half of the {counted(board.n_seeds, 'data seed')} had "
+        f"Training sets have {listed([f'{size:,}' for size in suite.sizes])} rows. A dark cell "
+        f"gives the smallest by which half of the {counted(suite.n_seeds, 'data seed')} had "
         "reached 100% [R]. A light cell, where fewer ever did, gives the best mean %[R] at any "
         "size. Where the seeds disagree, a fraction says how many reached 100%."
     )
-    if board.common:
+    if suite.common:
         caption += " Learners are in the order of the ranking."
-    if (board.cells["recovered_exact"] == 0).any():
+    if (suite.cells[RECOVERED.exact_if] == 0).any():
         caption += f" {ESTIMATE} marks a %[R] that was estimated from random draws."
-    return caption + " ★ marks an added learner." * bool(board.results.added)
+    return caption + " ★ marks an added learner." * bool(suite.results.added)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from knowgen.report.benchmark.ranking import rank
+from knowgen.report.analysis.ranking import rank
 
 
 def test_intervals_are_students_over_the_seeds():
@@ -22,8 +22,6 @@ def test_a_lead_that_rests_on_one_concept_is_sure_over_seeds_but_not_over_concep
     ranking = rank(["uneven", "even", "last"], by_concept[..., None].repeat(6, axis=2))
     assert ranking[["lead_low", "lead_high"]].iloc[0].tolist() == [5, 5]
     assert ranking[["rank_low", "rank_high"]].to_numpy().tolist() == [[1, 2], [1, 2], [3, 3]]
-    # The good concept is drawn Binomial(4, 1/4) times, whose middle 95% is from 0 to 3.
-    assert ranking[["wide_low", "wide_high"]].iloc[0].tolist() == pytest.approx([40, 85])
 
 
 def test_learners_with_equal_means_share_a_rank():

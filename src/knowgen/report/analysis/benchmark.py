@@ -6,19 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from knowgen.metrics import RECOVERED
 from knowgen.records.benchmark import Results
 from knowgen.report.analysis import grouping
+from knowgen.report.analysis.ranking import rank
 from knowgen.report.analysis.rows_needed import SIZE, rows_needed
 from knowgen.report.analysis.selection import data_seed
-from knowgen.report.benchmark.ranking import rank
 
-SCORE, ACCURACY, CPU = "pct_recovered", "test_accuracy", "fit_cpu_seconds"
+SCORE, ACCURACY, CPU = RECOVERED.name, "test_accuracy", "fit_cpu_seconds"
 _METRICS = (SCORE, ACCURACY, CPU, "n_rules")
 
 
-class Board:
+class SuiteScores:
+    """The scores of every learner of a suite on every one of its concepts."""
+
     def __init__(self, results: Results) -> None:
-        self.results = results
+        self.results, self.definition = results, results.suite
         self.concepts = [concept.name for concept in results.suite.concepts]
         rows = [
             (*pair, int(run.params[SIZE]), data_seed(run), *map(run.metrics.get, _METRICS))
@@ -43,7 +46,7 @@ class Board:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """As `rank` gives it, of %[R] over every size of the common concepts; empty if none is."""
+        """The learners by mean %[R] on the common concepts; empty if there are none."""
         if not self.common:
             return pd.DataFrame(columns=["learner"])
         means = self.runs.pivot_table(SCORE, ["learner", "concept"], "data_seed")
@@ -52,31 +55,24 @@ class Board:
 
     @cached_property
     def learners(self) -> list[str]:
-        """All of them, the best first."""
-        return list(dict.fromkeys([*self.ranking["learner"], *self.results.suite.learners]))
+        """The names of all the learners, the best first."""
+        return list(dict.fromkeys([*self.ranking["learner"], *self.definition.learners]))
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         """A row per concept and learner: its `gap`, or else the columns of `rows_needed`."""
-        return pd.DataFrame([self._cell(c, name) for c in self.concepts for name in self.learners])
+        cells = [self._cell(concept, name) for concept in self.concepts for name in self.learners]
+        return pd.DataFrame(cells).astype({"n_solved": float})  # a gap has none
 
     @cached_property
     def solved(self) -> pd.DataFrame:
         """The `cells` in which half of the data seeds reached 100% [R]."""
         return self.cells[self.cells["median_rows"].notna()]
 
-    @cached_property
-    def at_most_rows(self) -> pd.DataFrame:
-        """A row per concept and learner: the median of each metric at the largest size."""
-        is_largest = self.runs[SIZE] == self.runs.groupby("concept")[SIZE].transform("max")
-        by_entry = self.runs[is_largest].groupby(["concept", "learner"], as_index=False)
-        medians = by_entry[list(_METRICS)].median()
-        return medians.assign(concept_rules=medians["concept"].map(self.results.n_rules))
-
     def label(self, learner: str) -> str:
-        """An import path goes by its class, unless another learner would go by the same."""
+        """A learner's short name, with a star if the user added it."""
         short = _short(learner)
-        n_alike = sum(_short(name) == short for name in self.results.suite.learners)
+        n_alike = sum(_short(name) == short for name in self.definition.learners)
         return (short if n_alike == 1 else learner) + " ★" * (learner in self.results.added)
 
     def _cell(self, concept: str, learner: str) -> dict[Any, Any]:

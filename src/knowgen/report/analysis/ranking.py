@@ -17,7 +17,7 @@ def rank(learners: Sequence[str], scores: Floats) -> pd.DataFrame:
     """A row per learner, the best first. `scores` is in percent, by learner, concept and seed.
 
     `ci_*` and `lead_*` take the concepts as given, and are Student's 95% intervals over the seeds;
-    a lead is paired, and over the next learner. `wide_*` and `rank_*` also allow for the choice of
+    a lead is paired, and over the next learner. `rank_*` also allow for the choice of
     concepts: they hold the middle 95% of a bootstrap that draws both concepts and seeds.
     """
     order = np.argsort(-scores.mean(axis=(1, 2)).round(_DECIMALS), kind="stable")
@@ -26,7 +26,6 @@ def rank(learners: Sequence[str], scores: Floats) -> pd.DataFrame:
     mean = by_seed.mean(axis=1)
     low, high = statistics.t_interval(mean, statistics.sample_std(by_seed.T), by_seed.shape[1])
     resampled, ends = _resampled_means(scores), [ALPHA / 2, 1 - ALPHA / 2]
-    wide_low, wide_high = np.quantile(resampled, ends, axis=0)
     rank_low, rank_high = np.quantile(_ranks(resampled), ends, axis=0, method="nearest")
     leads = map(statistics.PairedDifference, by_seed, by_seed[1:])
     ranking = pd.DataFrame(
@@ -36,8 +35,6 @@ def rank(learners: Sequence[str], scores: Floats) -> pd.DataFrame:
             "score": mean,
             "ci_low": low.clip(0, 100),
             "ci_high": high.clip(0, 100),
-            "wide_low": wide_low,
-            "wide_high": wide_high,
             "rank_low": rank_low,
             "rank_high": rank_high,
         }
@@ -56,6 +53,6 @@ def _resampled_means(scores: Floats) -> Floats:
 
 
 def _ranks(means: Floats) -> np.ndarray:
-    """Along the last axis. Learners that tie share the better rank."""
+    """The ranks along the last axis. Learners that tie share the better rank."""
     rounded = means.round(_DECIMALS)
     return np.asarray(1 + (rounded[..., None, :] > rounded[..., None]).sum(axis=-1))
