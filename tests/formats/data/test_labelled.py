@@ -298,7 +298,7 @@ def test_a_mistake_is_refused_with_its_cause(file, text, words):
 
 
 def test_a_file_read_in_batches_has_the_cells_that_were_written(file, monkeypatch):
-    monkeypatch.setattr(text_table, "_CELLS_AT_ONCE", 50)
+    monkeypatch.setattr(text_table, "_ROWS_AT_ONCE", 7)
     pools = {
         "word": ["red", "dark, red", "thé", None],
         "doors": ["02", "3.50", "4", "more", None],

@@ -92,11 +92,11 @@ def _data_rows(
     width = len(layout.titles)
     # Some programs drop empty cells from the end of a row, where the header has no titles.
     fewest = max((at + 1 for at, title in enumerate(layout.titles) if title), default=width)
-    header = layout.header.cells if layout.header else [None]
+    header = layout.header.cells if layout.header else []
     for line, cells in rows:
         if line < layout.first_line or _is_blank(cells):
             continue
-        if cleaned(cells[0]) == header[0] and list(map(cleaned, cells)) == header:
+        if header and header[0] in cells[0] and header[-1] in cells[-1] and list(map(cleaned, cells)) == header:
             continue  # as in files joined end to end
         if delimiter and _joins_rows(delimiter.join(cells), delimiter, layout):
             problem = "a quotation mark is not closed in its line, and so joins several rows."

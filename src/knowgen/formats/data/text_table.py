@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ QUOTED = "\ufdd0"
 MAX_COLUMNS = 4096 + 64  # the most attributes that a domain has, and some columns beside them
 MAX_CELLS = 250_000_000
 
-_CELLS_AT_ONCE = 2**20
+_ROWS_AT_ONCE = 2000
 
 
 class Row(NamedTuple):
@@ -59,11 +59,11 @@ class TextTable:
         lines: list[int] = []
         parts: list[list[pa.Array]] = [[] for _ in names]
         # A Python string takes several times the memory of a cell in an Arrow array.
-        while batch := list(islice(remaining, _CELLS_AT_ONCE // width + 1)):
+        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
             lines += [row.line for row in batch]
             check_size(source, len(lines), width)
-            cells = pa.array(chain.from_iterable(row.cells for row in batch), pa.large_string())
-            cells = pc.utf8_trim_whitespace(cells)
+            cells = pa.array([row.cells for row in batch], pa.list_(pa.large_string()))
+            cells = pc.utf8_trim_whitespace(cells.flatten())
             for at, part in enumerate(parts):
                 part.append(cells.take(np.arange(at, len(cells), width)))
         index = pd.Index(lines)
