@@ -11,6 +11,8 @@ sweeps:
   - domain=gaussians domain.n_irrelevant=0,200 learner=tree,knn,perceptron tune=true seed=range(20)
 
 report:
+  - {kind: findings, title: Findings for the tuned methods, select: {tune: true}, metrics: [test_accuracy]}
+
   - kind: table
     title: Decision tree
     text: Underfitting shows as two low accuracies, and overfitting as a gap between them.
@@ -35,8 +37,8 @@ report:
     title: Tuning
     text: >
       Each method's values above are its candidates. Stratified 5-fold cross-validation on the
-      training set chooses one, and the method is then fitted to the whole training set. The tuned
-      methods get 20 generations, since five are too few for any paired test to reach a verdict.
+      training set chooses one, and the method is then fitted to the whole training set. By default
+      the tuned methods get more generations, since five are too few for a paired test.
     select: &tuned {tune: true}
 
   - kind: table

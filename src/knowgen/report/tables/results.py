@@ -91,11 +91,12 @@ def rows_needed_table(comparison: GroupedRuns) -> TextTable:
                 "\n".join(filter(None, rows_text(row))),
                 *([ratio] if has_ratios else []),
                 f"{row['n_solved']} of {row['n_data_seeds']}",
+                f"{row['smallest_tried']:,.0f} to {row['largest_tried']:,.0f}",
                 mark + show(RECOVERED.name, row[BEST]),
             ]
         )
     header = ["rows needed", *(["ratio"] if has_ratios else [])]
-    header += [f"{unit}s ever at 100%", f"best mean {RECOVERED.title}"]
+    header += [f"{unit}s ever at 100%", "rows tried", f"best mean {RECOVERED.title}"]
     notes = [
         f"Rows needed: the n_train at which half of the {unit}s reach 100% [R], interpolated "
         "between the sizes that were run. Brackets are 95% intervals."
