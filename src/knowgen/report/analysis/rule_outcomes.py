@@ -1,8 +1,10 @@
 """What became of each of the concept's rules and features. `group` is a position in the groups."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -114,7 +116,7 @@ def class_recovery(groups: Sequence[Group], statuses: pd.DataFrame) -> pd.DataFr
     runs = {run.run_id: run for group in groups for run in group.runs}
     recovered = 100.0 * (statuses["status"] == "recovered")
     by_run = recovered.groupby([statuses[key] for key in ("group", "action", "run_id")], sort=False)
-    frame = by_run.agg(**{"n_rules": "size", RECOVERED.name: "mean"}).reset_index()
+    frame = pd.DataFrame({"n_rules": by_run.size(), RECOVERED.name: by_run.mean()}).reset_index()
     frame["unit"] = [
         groups[i].unit(runs[run_id])
         for i, run_id in zip(frame["group"], frame["run_id"], strict=True)
@@ -148,24 +150,24 @@ def _by_size(groups: Sequence[Group], rules: pd.DataFrame) -> pd.DataFrame:
     is_mixed = rules["group"].map(lambda position: groups[position].has_several_concepts)
     mixed = rules[is_mixed.astype(bool)]
     renamed = rules.copy()
-    renamed.loc[mixed.index, "rule"] = [_size_and_share(row) for _, row in mixed.iterrows()]
+    renamed.loc[mixed.index, "rule"] = list(map(_size_and_share, mixed.to_dict("records")))
     renamed.loc[mixed.index, ["condition", "action"]] = ""
     return renamed
 
 
-def _size_and_share(rule: pd.Series) -> str:
+def _size_and_share(rule: dict[Any, Any]) -> str:
     """A name such as `4 conditions, 3–10% of inputs`."""
     if rule["condition"] == DEFAULT:
         return "the default class"
-    size = rule.get("n_conditions")
-    if pd.isna(size) and re.fullmatch("[01#]+", rule["condition"]):
+    size = rule.get("n_conditions", math.nan)
+    if math.isnan(size) and re.fullmatch("[01#]+", rule["condition"]):
         size = len(rule["condition"].replace("#", ""))
-    share, whole = rule.get("share"), "inputs"
-    if pd.isna(share):
+    share, whole = rule.get("share", math.nan), "inputs"
+    if math.isnan(share):
         share, whole = rule["train_share"], "rows"
     step = bisect_right(_PERCENT_EDGES, 100 * share, hi=len(_PERCENT_EDGES) - 1)
     span = f"{_PERCENT_EDGES[step - 1]}–{_PERCENT_EDGES[step]}% of {whole}"
-    return span if pd.isna(size) else f"{counted(int(size), 'condition')}, {span}"
+    return span if math.isnan(size) else f"{counted(int(size), 'condition')}, {span}"
 
 
 def _asked_for_influence(run: StoredRun) -> bool:

@@ -127,14 +127,15 @@ def _rows_needed(comparison: GroupedRuns) -> list[str]:
     for task, needs in list(data.groupby(pd.Index(tasks), sort=False))[:_MOST_CONCEPTS]:
         ranked = needs.sort_values(["median_rows", "bound"], ascending=[True, False])
         clauses = []
-        for position, need in list(ranked.iterrows())[:_MOST_LEARNERS]:
-            rows, interval = rows_text(need.to_dict())
+        shown = ranked.head(_MOST_LEARNERS)
+        for position, need in zip(shown.index, shown.to_dict("records"), strict=True):
+            rows, interval = rows_text(need)
             clause = (
                 f"{_name(comparison.groups[position], inner) or 'the learner'} needs {rows} rows"
             )
             clause += f" (95% interval: {interval[1:-1].replace(', ', ' to ')})" if interval else ""
             if need["ratio"] > 1:
-                clause += f", which is {ratio_text(need.to_dict())[0]} times as many"
+                clause += f", which is {ratio_text(need)[0]} times as many"
             clauses.append(clause)
         where = f" with {task}" if task else ""
         goal = f"every rule on half of the {comparison.unit}s{where}"
