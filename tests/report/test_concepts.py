@@ -147,4 +147,7 @@ def test_rules_of_different_concepts_go_by_size_and_share(missed, tmp_path):
         ["1 condition, 30–100% of inputs", "50.0%", "50%", "0%", "50%", "100%"],
         ["the default class", "30.0%", "50%", "0%", "50%", "–"],
     ]
+    assert rules.missed_rules_table(missed).rows[0][-1] == (
+        "for #00:1, 010 gets 1, not 0, ignoring x1"
+    )
     assert "11#" not in write_report(missed, tmp_path).read_text(encoding="utf-8")

@@ -15,7 +15,7 @@ from tests.report.fakes import Archive, replicates, stored
 
 AWKWARD = r"<script>$\nope$&"
 EVERY_KIND = [
-    {"kind": "text", "title": AWKWARD, "text": AWKWARD},
+    {"kind": "text", "title": AWKWARD, "text": f"`{AWKWARD}`"},
     {"kind": "table"},
     {"kind": "curves", "metrics": ["pct_optimal"]},
     {"kind": "tests"},
@@ -82,6 +82,7 @@ def test_names_stay_text(page):
     text = page.read_text(encoding="utf-8")
     assert "<script" not in text
     assert r"<h1>&lt;script&gt;$\nope$&amp;</h1>" in text
+    assert r"<p><code>&lt;script&gt;$\nope$&amp;</code></p>" in text
 
 
 def test_curves_draw_the_means_with_strict_beside_pct_optimal():

@@ -79,8 +79,10 @@ def rule_recovery(groups: Sequence[Group], statuses: pd.DataFrame) -> pd.DataFra
     shares = {f"share_{status}": statuses["status"] == status for status in STATUSES}
     shares["share_supported"] = statuses["supported"]
     # The first run that missed the rule supplies the example.
-    texts = [*_EXAMPLE, "lacking"]
-    examples = statuses[texts].where(statuses["status"] != "recovered")
+    texts = [*_EXAMPLE, "lacking", "example_rule"]
+    examples = statuses.assign(example_rule=statuses["rule"])[texts].where(
+        statuses["status"] != "recovered"
+    )
     runs = _by_size(groups, statuses).assign(**shares, **examples)
     by_rule = runs.groupby(["group", "rule", "action"], sort=False)
     frame = by_rule[[*_RECOVERY_NUMBERS, *shares]].mean()

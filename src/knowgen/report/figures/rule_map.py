@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, LogLocator, NullLocator
 
 from knowgen.errors import shortened
 from knowgen.metrics import ESTIMATE, RECOVERED
@@ -186,7 +186,8 @@ def _heat_map(axes: Axes, values: np.ndarray, **colouring: object) -> None:
 def _bars(axes: Axes, shares: pd.Series, widest: float = 0) -> None:
     axes.barh(np.arange(len(shares)), shares.fillna(0), height=0.7, color=MUTED)
     axes.set(xlim=(0, 1.05 * (widest or shares.max()) or 1), xlabel="%")
-    axes.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10], prune="lower"))
+    # A second label would run into the first.
+    axes.xaxis.set_major_locator(FixedLocator([round(0.8 * axes.get_xlim()[1], 0) or 0.5]))
     axes.tick_params(left=False, labelsize=7)
 
 

@@ -152,5 +152,11 @@ def _percent(share: float) -> str:
 
 
 def _example(row: dict[Hashable, Any]) -> str:
+    """A wrong answer, with its rule if the row stands for many, and the condition ignored."""
+    if not row["example"]:
+        return ""
     answer = row["example_prediction"] or "no answer"
-    return f"{row['example']} gets {answer}, not {row['example_class']}" if row["example"] else ""
+    text = f"{row['example']} gets {answer}, not {row['example_class']}"
+    if row["ignored"]:
+        text += f", ignoring {row['ignored']}"
+    return text if row["example_rule"] == row["rule"] else f"for {row['example_rule']}, {text}"
