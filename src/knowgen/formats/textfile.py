@@ -29,7 +29,7 @@ def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
         text = decoded(file, str(path)).read(max_bytes + 1)
     if len(text) > max_bytes:
         raise KnowgenError(f"{path} is larger than the limit of {max_bytes / 2**20:g} MB.")
-    return text.replace("\ufeff", "")
+    return text.rstrip("\x1a").replace("\ufeff", "")  # DOS tools end a file with Ctrl-Z
 
 
 @contextmanager

@@ -60,6 +60,7 @@ LAYOUTS = {
     "repeated-header": CSV.replace("red,-3", "colour,size,ripe,class\nred,-3"),
     "index": "".join(f"{n - 1 if n else ''},{line}\n" for n, line in enumerate(CSV.splitlines())),
     "comments": CSV.replace("red,-3", "# a, remark, right, here\n# red,2,1,no\n// more\nred,-3"),
+    "control-character": CSV.replace("thé", "thé\x1f") + "\n" * 200 + "\x1a",
     "units": CSV.replace("class\n", "class\n-,cm,0/1,-\n"),
     "numpy": "# colour size ripe class\n" + BODY.replace(",", " "),
     "total": f"{CSV}Total,1249.25,2,\n",
@@ -377,7 +378,7 @@ def test_inputs_are_read_without_a_class(file, text):
 
 
 AWKWARD = [
-    'attribute "=a, b": "x y", "it\'s", "=1"',
+    'attribute "=a, b": "x y", "it\'s", "=1", NA',
     "attribute class: 0..1e-3",
     "attribute c: 0, 1",
 ]
@@ -395,3 +396,4 @@ def test_written_rows_read_back_exactly(tmp_path, domain, suffix):
     found = read_labelled(path, domain.schema, domain.class_names, ReadOptions("sampler"))
     np.testing.assert_array_equal(found.X, cells)
     assert (found.y == data.y).all()
+    assert set(from_data(path).schema[0].values) == set(domain.schema[0].values)

@@ -9,7 +9,7 @@ from knowgen.domains.files import from_rules
 from knowgen.domains.gaussians import Gaussians
 from knowgen.errors import KnowgenError
 from knowgen.formats.data import writer
-from knowgen.formats.spreadsheet import plain_text
+from knowgen.formats.formula_escaping import plain_text
 
 
 def write_dataset(data, domain, path):

@@ -131,4 +131,4 @@ def _unquoted(cell: str) -> str:
 def _without_comment(line: str, mark: str) -> str:
     if "%" in line:
         line = re.sub(rf"({_IN_QUOTES})|{mark}.*", lambda found: found[1] or "", line)
-    return line.strip()
+    return line.strip().rstrip("\x1a")  # DOS tools end a file with Ctrl-Z

@@ -157,7 +157,7 @@ class ColumnReader:
         """Each cell's number or NaN, and which cells are words."""
         cells = table.columns[name]
         is_missing = cells.isin(_NO_NUMBER).to_numpy()
-        cells = cells.mask(is_missing)
+        cells = cells.mask(is_missing) if is_missing.any() else cells
         mark = "." if name in table.numeric else self._given_mark or self._shown_mark
         numbers = _plain_numbers(cells, mark)
         if numbers is None:

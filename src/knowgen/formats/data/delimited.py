@@ -20,7 +20,7 @@ from knowgen.formats.line_errors import excerpt, line_error
 N_FIRST_ROWS = 200
 
 _QUOTED_WORD = re.compile(f'(?<!")"({"|".join(filter(str.isalpha, MISSING))}|N/A|n/a)"(?!")')
-_BLANK_OR_RULE = re.compile(r"[\s\ufeff]*|\s*:?[-=*_]{3,}:?\s*|```\w*")
+_BLANK_OR_RULE = re.compile(r"[\s\ufeff\x1a]*|\s*:?[-=*_]{3,}:?\s*|```\w*")
 
 
 def read_delimited(file: IO[str], source: str, options: ReadOptions) -> TextTable:
@@ -92,11 +92,10 @@ def _data_rows(
     width = len(layout.titles)
     # Some programs drop empty cells from the end of a row, where the header has no titles.
     fewest = max((at + 1 for at, title in enumerate(layout.titles) if title), default=width)
-    header = layout.header.cells if layout.header else []
     for line, cells in rows:
         if line < layout.first_line or _is_blank(cells):
             continue
-        if header and header[0] in cells[0] and header[-1] in cells[-1] and list(map(cleaned, cells)) == header:
+        if _repeats_header(cells, layout.header):
             continue  # as in files joined end to end
         if delimiter and _joins_rows(delimiter.join(cells), delimiter, layout):
             problem = "a quotation mark is not closed in its line, and so joins several rows."
@@ -111,6 +110,12 @@ def _data_rows(
 
 def _is_blank(cells: list[str]) -> bool:
     return all(map(_BLANK_OR_RULE.fullmatch, cells))
+
+
+def _repeats_header(cells: list[str], header: Row | None) -> bool:
+    if header is None or header.cells[-1] not in cells[-1]:  # which spares cleaning most rows
+        return False
+    return all(cleaned(cell) == title for cell, title in zip(cells, header.cells, strict=False))
 
 
 def _is_comment(cells: list[str], layout: Layout, first_cells: set[str]) -> bool:

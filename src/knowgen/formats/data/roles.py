@@ -53,7 +53,7 @@ def class_column(table: TextTable, options: ReadOptions, attributes: Collection[
     known = {name.casefold() for name in attributes if table.has_header}
     names = [name for name in names if name.casefold() not in known] or names
     # A column called `category` or `action` may well be an input, so it has to be the last.
-    if titled := [name for name in names if name.casefold() in ("class", "target", "label")]:
+    if titled := [name for name in names if re.fullmatch("class_*|target|label", name, re.I)]:
         return titled[-1]
     others = [name for name in names if not re.fullmatch(r"[xX]_?\d+", name)]
     if others in (["y"], ["Y"]):

@@ -26,6 +26,7 @@ MAX_COLUMNS = 4096 + 64  # the most attributes that a domain has, and some colum
 MAX_CELLS = 250_000_000
 
 _ROWS_AT_ONCE = 2000
+_SEPARATOR = "\x1f"
 
 
 class Row(NamedTuple):
@@ -55,15 +56,15 @@ class TextTable:
         """Each row must have a cell for each name."""
         if repeated := [name for name, n_times in Counter(names).items() if n_times > 1]:
             raise KnowgenError(f"{source} has several columns named {first_few(repeated)}.")
-        width, remaining = len(names), iter(rows)
+        width, remaining = len(names), ((row.line, _joined(row.cells)) for row in rows)
         lines: list[int] = []
         parts: list[list[pa.Array]] = [[] for _ in names]
         # A Python string takes several times the memory of a cell in an Arrow array.
         while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-            lines += [row.line for row in batch]
+            lines += [line for line, _ in batch]
             check_size(source, len(lines), width)
-            cells = pa.array([row.cells for row in batch], pa.list_(pa.large_string()))
-            cells = pc.utf8_trim_whitespace(cells.flatten())
+            texts = pa.array([text for _, text in batch], pa.large_string())
+            cells = pc.utf8_trim_whitespace(pc.split_pattern(texts, _SEPARATOR).flatten())
             for at, part in enumerate(parts):
                 part.append(cells.take(np.arange(at, len(cells), width)))
         index = pd.Index(lines)
@@ -87,6 +88,14 @@ class TextTable:
     def error(self, is_wrong: NDArray[np.bool_], problem: str) -> KnowgenError:
         """An error that names the line of the first wrong row."""
         return line_error(self.source, int(self.lines[is_wrong.argmax()]), problem, self.unit)
+
+
+def _joined(cells: list[str]) -> str:
+    """A row as one string, which is quicker to hold and to hand to Arrow than its cells."""
+    text = _SEPARATOR.join(cells)
+    if text.count(_SEPARATOR) < len(cells):
+        return text
+    return _SEPARATOR.join(cell.replace(_SEPARATOR, " ") for cell in cells)
 
 
 def check_size(source: str, n_rows: int, n_columns: int) -> None:
