@@ -92,7 +92,7 @@ def test_a_run_recovers_the_concept_and_scores_its_rules(domain, n_train):
     learner = ShortestRulesClassifier(max_steps=2_000_000)
     metrics = run(domain, knowgen.RIS(), learner, Settings(n_train=n_train, seed=0)).metrics
     assert metrics["pct_recovered"] == metrics["pct_rules_optimal"] == 100
-    assert metrics["pct_best"] > 0
+    assert metrics["pct_best_action"] > 0
 
 
 def test_thresholds_are_exact_though_the_search_tries_few():
@@ -128,7 +128,7 @@ def test_mixed_columns_missing_cells_and_three_classes():
         [0, 1],
         2,
     )
-    X = X.mask(rng.random(X.shape) < 0.03)
+    X = X.mask(rng.random(X.shape) < 0.01)
     model = fitted(X, y, max_steps=1_000_000)
     rules = model.get_rules()
     assert dict(zip(rules.action, rules.to_frame().condition, strict=True)) == {

@@ -9,7 +9,7 @@ import pytest
 from knowgen.bits import pack, unpack
 from knowgen.compiled import Kernel
 from knowgen.learners.shortest_rules import counting, moves, search
-from knowgen.learners.shortest_rules.annealing import anneal, return_to_best
+from knowgen.learners.shortest_rules.annealing import anneal
 from knowgen.learners.shortest_rules.interactions import pair_scores
 from knowgen.learners.shortest_rules.ruleset import FIRST_RULE_BITS, description_length
 
@@ -31,13 +31,6 @@ def problem(n_rows, n_bits, seed=0):
 
 def listed(conditions, sizes, n_rules):
     return [conditions[rule, : sizes[rule]].tolist() for rule in range(n_rules)]
-
-
-def hold(work, rules):
-    work.state["best_n_rules"] = len(rules)
-    for index, rule in enumerate(rules):
-        work.best_conditions[index, : len(rule)], work.best_sizes[index] = rule, len(rule)
-    return_to_best(work)
 
 
 def slow_covering(meets, rules):
@@ -64,7 +57,7 @@ def test_the_description_length_is_that_of_exact_integers():
 def test_counts_are_those_of_a_boolean_matrix(n_rows, n_bits, draft):
     meets, positive, searching = problem(n_rows, n_bits)
     work = searching.work
-    hold(work, [[0, 3]])
+    searching.start_from([[0, 3]])
     work.draft[: len(draft)] = draft
     rows = meets[draft].all(axis=0) & ~(meets[0] & meets[3])
     assert count_draft(work, len(draft)) == ((rows & positive).sum(), (rows & ~positive).sum())

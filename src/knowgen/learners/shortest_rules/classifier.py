@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,12 +13,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from knowgen.bits import PackedBits
-from knowgen.learners.parameters import generator_from
+from knowgen.learners.parameters import RANDOM_STATE, Count, generator_from, validate_parameters
 from knowgen.learners.shortest_rules.ruleset import description_length
 from knowgen.learners.shortest_rules.search import Search, run_searches
 from knowgen.learners.shortest_rules.splits import (
     Conjunction,
     as_conditions,
+    as_conjunctions,
     find_splits,
     tabulate,
 )
@@ -32,7 +33,6 @@ from knowgen.learners.validation import (
 from knowgen.rules.conditions import Conditions
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
-from knowgen.validation import Count, checked
 
 
 class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -65,13 +65,14 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
     >>> y = ((X["colour"] == "red") & (X["size"] > 58)).map({True: "ripe", False: "unripe"})
     >>> ShortestRulesClassifier(random_state=0).fit(X, y).get_rules()
     1 rule. Where none matches, the class is unripe.
-       condition                   action
+       condition                    action
     0  colour = red and size > 58.5   ripe
     """
 
     accepts_packed_bits = True
     accepts_frames = True
     rules_are_exact = True
+    _parameter_constraints: ClassVar = {"max_steps": [Count(10**15)], "random_state": RANDOM_STATE}
 
     def __init__(self, max_steps: int = 10_000_000, random_state: Any = None) -> None:
         self.max_steps = max_steps
@@ -79,7 +80,7 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     def check_params(self) -> None:
         """Raise KnowgenError for a parameter that `fit` would refuse."""
-        checked("max_steps", self.max_steps, Count)
+        validate_parameters(self)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Search each class's rules against the other classes, and make one class the default.
@@ -178,8 +179,8 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         run_searches(searches)
         found = []
         for c, search in enumerate(searches):
-            rules = [[(splits[i // 2], bool(i % 2)) for i in rule] for rule in search.finish()]
-            found += [(c, rule) for rule in refine_thresholds(rules, X, y == c)]
+            rules = as_conjunctions(search.finish(), splits)
+            found += [(c, rule) for rule in refine_thresholds(rules, X, y == c, rng)]
             self.n_steps_ += search.n_steps
         return found
 

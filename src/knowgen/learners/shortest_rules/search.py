@@ -74,8 +74,8 @@ class Search:
             best_conditions=np.zeros_like(rules.conditions),
             best_sizes=np.zeros_like(rules.sizes),
         )
-        return_to_best(self.work)
         self._state, self._max_steps = state[0], max_steps
+        self.start_from([])
         self._phases = self._cycles(rng)
         self._phase = next(self._phases)
         self._bits_at_last_gain, self._step_of_last_gain = self.bits, 0
@@ -103,6 +103,14 @@ class Search:
                 self._phase, self._state.progress = next(self._phases), 0
         if self.bits <= self._bits_at_last_gain - 1:
             self._bits_at_last_gain, self._step_of_last_gain = self.bits, self.n_steps
+
+    def start_from(self, rules: Sequence[Sequence[int]]) -> None:
+        """Take these rules as both the present ones and the best so far."""
+        self._state.best_n_rules = len(rules)
+        for index, rule in enumerate(rules):
+            self.work.best_conditions[index, : len(rule)] = rule
+            self.work.best_sizes[index] = len(rule)
+        return_to_best(self.work)
 
     def finish(self) -> list[list[int]]:
         """The conditions of each of the best rules, once they have settled for the last time."""

@@ -17,6 +17,8 @@ from knowgen.rules.schema import Schema
 
 MAX_THRESHOLDS = 32
 MAX_VALUES = 256
+#: Each condition's share of saying where its rule ends. Without it, long rules fit some noise.
+_LENGTH_BITS = 0.5
 
 
 class Split(NamedTuple):
@@ -45,11 +47,11 @@ def find_splits(X: NDArray[Any], y: NDArray[Any], schema: Schema) -> list[Split]
         values, n_choices = _thresholds(cells, y[is_known]) if attribute.is_real else _values(cells)
         if values:
             found[feature] = values, n_choices
-    return [
-        Split(feature, schema[feature].is_real, value, math.log2(2 * len(found) * n_choices))
-        for feature, (values, n_choices) in found.items()
-        for value in values
-    ]
+    splits = []
+    for feature, (values, n_choices) in found.items():
+        cost = math.log2(2 * len(found) * n_choices) + _LENGTH_BITS
+        splits += [Split(feature, schema[feature].is_real, value, cost) for value in values]
+    return splits
 
 
 def tabulate(splits: Sequence[Split], X: NDArray[Any]) -> Table:
@@ -62,6 +64,11 @@ def tabulate(splits: Sequence[Split], X: NDArray[Any]) -> Table:
 
 #: A rule's conditions: each a split, and whether it is negated.
 Conjunction = list[tuple[Split, bool]]
+
+
+def as_conjunctions(rules: Sequence[Sequence[int]], splits: Sequence[Split]) -> list[Conjunction]:
+    """Rules whose conditions are numbered as in the splits' table, in terms of the splits."""
+    return [[(splits[number // 2], bool(number % 2)) for number in rule] for rule in rules]
 
 
 def as_conditions(rules: Sequence[Conjunction], schema: Schema) -> tuple[Conditions, NDArray[Any]]:

@@ -8,16 +8,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knowgen.learners.shortest_rules.splits import Conjunction, number_between
+from knowgen.learners.shortest_rules.search import Search
+from knowgen.learners.shortest_rules.splits import (
+    Conjunction,
+    as_conjunctions,
+    number_between,
+    tabulate,
+)
 
 
 def refine_thresholds(
+    rules: list[Conjunction],
+    X: NDArray[Any],
+    is_positive: NDArray[np.bool_],
+    rng: np.random.Generator,
+) -> list[Conjunction]:
+    """One class's rules with exact thresholds, less whatever only made up for rough ones."""
+    if not any(split.is_real for rule in rules for split, _ in rule):
+        return rules
+    rules = _move_thresholds(rules, X, is_positive)
+    splits = sorted({split for rule in rules for split, _ in rule})
+    numbers = {split: 2 * index for index, split in enumerate(splits)}
+    search = Search(tabulate(splits, X), is_positive, max_steps=0, rng=rng)
+    search.start_from([[numbers[split] + negated for split, negated in rule] for rule in rules])
+    return _move_thresholds(as_conjunctions(search.finish(), splits), X, is_positive)
+
+
+def _move_thresholds(
     rules: Sequence[Conjunction], X: NDArray[Any], is_positive: NDArray[np.bool_]
 ) -> list[Conjunction]:
-    """The rules of one class, with each threshold in turn moved to where it errs least."""
+    """The rules, with each threshold in turn moved to where it errs least."""
     refined = [list(rule) for rule in rules]
-    if not any(split.is_real for rule in rules for split, _ in rule):
-        return refined
     n_covering = np.zeros(len(X), np.int64)
     for rule in refined:
         n_covering += _matches(rule, X)
