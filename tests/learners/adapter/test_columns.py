@@ -12,8 +12,9 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier as Tree
 
 from knowgen import RIS, KnowgenError, Monks, Multiplexer, UCSClassifier, from_rules
-from knowgen.learners.adapter import ColumnEncoding, wrap
+from knowgen.learners.adapter import Adapter, ColumnEncoding, libraries, wrap
 from knowgen.rules.schema import Attribute, Schema
+from knowgen.rules.voting import vote
 from knowgen.run import Settings, run
 from knowgen.scoring import score_model
 
@@ -131,3 +132,14 @@ def test_many_one_hot_columns_are_sparse_for_a_learner_that_takes_that():
     dense = ColumnEncoding.for_training(wrap(GaussianNB()), schema, rows)
     np.testing.assert_array_equal(encoding.encode(rows).toarray(), dense.encode(rows))
     assert (encoding.cells_per_row, dense.cells_per_row) == (4, 1001)
+
+
+def test_a_tree_on_sparse_rows_gives_its_rules_unless_they_are_too_large(monkeypatch, caplog):
+    schema = Schema((Attribute.nominal("town", range(1000)),))
+    X, y = np.arange(1000.0)[:, None], (np.arange(1000) < 3).astype(int)
+    adapter = Adapter.untrained(Tree(), schema, ["a", "b"], np.random.SeedSequence(0))
+    adapter.fit(X, y)
+    assert vote(adapter.rules(), X, 2).tolist() == y.tolist()
+    monkeypatch.setattr(libraries, "MAX_WIDE_TREE_CELLS", 3000)
+    assert adapter.rules() is None
+    assert "4 leaves over 1,000 columns" in caplog.text

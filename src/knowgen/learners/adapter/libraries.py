@@ -5,6 +5,7 @@ To support another library, add a subclass of `Wrapper` here, and list its model
 
 from __future__ import annotations
 
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,11 +16,17 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from knowgen.errors import KnowgenError
+from knowgen.learners.adapter.columns import MIN_SPARSE_COLUMNS
 from knowgen.learners.adapter.trees import tree_rules
 from knowgen.learners.adapter.wrapper import Wrapper
 from knowgen.rules.conditions import Boxes
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
+
+logger = logging.getLogger(__name__)
+
+#: Rules are dense even where rows are sparse, and reading them takes about 50 bytes a cell.
+MAX_WIDE_TREE_CELLS = 50_000_000
 
 #: A column, and the lowest and highest number that it may hold.
 _Test: TypeAlias = tuple[int, float, float]
@@ -60,7 +67,15 @@ class DecisionTree(Wrapper):
     paths = ("sklearn.tree.DecisionTreeClassifier",)
     reads_rules = True
 
-    def read_rules(self, columns: Schema) -> Rules:
+    def read_rules(self, columns: Schema) -> Rules | None:
+        n_leaves = self.classifier.get_n_leaves()
+        if len(columns) >= MIN_SPARSE_COLUMNS and n_leaves * len(columns) > MAX_WIDE_TREE_CELLS:
+            logger.warning(
+                f"The tree's {n_leaves:,} leaves over {len(columns):,} columns are too many to "
+                "list as rules, so it is scored by its predictions alone. To get its rules, set "
+                "learner.max_leaf_nodes."
+            )
+            return None
         return tree_rules(self.classifier)
 
 
