@@ -166,7 +166,7 @@ def writes_past_the_end(first, second, params, rng):
 @pytest.mark.parametrize(
     ("kind", "operator", "message"),
     [
-        ("accuracy", uses_a_file, r"uses_a_file cannot be compiled. At line \d+ of test_custom.*Path"),
+        ("accuracy", uses_a_file, r"uses_a_file cannot be compiled. At line \d+ of test_.*Path"),
         ("selection", misspells, "fitnes"),
         ("selection", returns_nothing, "does not return what"),
         ("selection", lambda niche, params, rng: len(niche), "must return a position in the niche"),

@@ -44,9 +44,17 @@ class Predictor:
         return cls(schema, tuple(adapter.class_names), adapter.predict)
 
     def predict(self, X: Any) -> NDArray[np.object_]:
-        """The class name of each row, or None where a set of rules has no answer.
+        """The class name of each row, from its attributes.
 
-        `X` is a DataFrame with the attributes among its columns, or an array of their values.
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_attributes)
+            A DataFrame with the attributes among its columns, or their values in order.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Class names, and None where a set of rules has no answer.
         """
         import pandas as pd
 
