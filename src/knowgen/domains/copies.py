@@ -43,7 +43,8 @@ def row_hashes(X: Inputs) -> NDArray[np.uint64]:
     import pandas as pd  # which takes a while to import
 
     cells = X.words if isinstance(X, PackedBits) else X
-    return pd.util.hash_pandas_object(pd.DataFrame(cells, copy=False), index=False).to_numpy()
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(cells, copy=False), index=False)
+    return np.asarray(hashes, dtype=np.uint64)
 
 
 def _n_possible(attribute: Attribute, cells: NDArray[Any]) -> float:

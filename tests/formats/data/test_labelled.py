@@ -130,6 +130,9 @@ def test_the_notice_names_the_class_the_nominal_columns_and_the_missing_cells(fi
         ('"a" "kind"\n' + rows('"{n}" {code}.5 "c{bit}"'), 30, ("a",)),
         ("unit,a,class\n" + rows("# of boxes,{code},x\n% of stock,{bit},y"), 60, ("unit", "a")),
         ("a,b,class\n" + rows("v{code},{bit},{bit}") + "Total,15,15\n", 30, ("a", "b")),
+        ("a,b,class\n" + rows("v{code},{bit},{bit}") + "total,1,1\n", 31, ("a", "b")),
+        (rows("#ff000{code},{code},{bit}"), 30, ("x0", "x1")),
+        ("a,class\n" + rows("v{code},c{bit}") + "# a note, in two parts\n", 30, ("a",)),
         (".i 2\n.o 1\n.ilb p q\n.type fr\n01 1\n11 0\n00 0\n.e", 3, ("p", "q")),
     ],
 )
@@ -289,6 +292,8 @@ def test_a_wrong_setting_is_named(file, setting):
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0f\nsize 9\n", "Git LFS pointer"),
         ("| fruit\nyes, no.\n\nsize: continuous.\ncolour: red, blue.\n", r"C4\.5 \.names file"),
         (b"PK\x03\x04 and so on", "not a readable .xlsx"),
+        ("a,b,class\n" + rows("${n}.50,{code},{bit}"), r"amounts such as '\$0.50'"),
+        ("1,c0\n" + rows("{code},{bit},{code},c{bit}"), "line 1: .* this row has 2"),
         (b"PAR1 and so on", "not a Parquet table"),
         (".i 2\n.o 1\n1- 1\n00 0", "line 3: .*domain=rules"),
     ],

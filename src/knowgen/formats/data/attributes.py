@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.data.header import is_number
+from knowgen.formats.data.header import UNITS, is_number
 from knowgen.formats.data.options import ReadOptions
 from knowgen.formats.data.text_table import MISSING, QUOTED, TextTable, cleaned
 from knowgen.formats.labels import TRUTH_VALUES, natural_order, value_index
@@ -46,7 +47,7 @@ def labels(table: TextTable, name: str, values: Collection[str] = ()) -> pd.Cate
     return pd.Categorical(found, sorted({*of_cells.values(), *declared}))[codes]
 
 
-def shared_labels(columns: list[pd.Categorical]) -> list[pd.Categorical]:
+def shared_labels(columns: list[pd.Categorical[Any]]) -> list[pd.Categorical[Any]]:
     """One column of several files, with the same categories in each, in natural order."""
     # A data frame writes the codes 1 and 2 as 1.0 and 2.0 once a cell is missing.
     whole = [
@@ -55,7 +56,9 @@ def shared_labels(columns: list[pd.Categorical]) -> list[pd.Categorical]:
     ]
     pairs = list(zip(columns, whole, strict=True))
     if all(len(set(codes)) == len(cells.categories) for cells, codes in pairs):
-        columns = [cells.rename_categories(codes) for cells, codes in pairs]
+        columns = [
+            pd.Categorical.from_codes(cells.codes, pd.Index(codes)) for cells, codes in pairs
+        ]
     values = sorted({label for cells in columns for label in cells.categories}, key=natural_order)
     return [cells.set_categories(values) for cells in columns]
 
@@ -82,7 +85,7 @@ def indices(table: TextTable, name: str, attribute: Attribute) -> NDArray[np.flo
             of_labels.append(value_index(label, attribute))
         except KnowgenError as error:
             raise table.error(np.asarray(cells == label), str(error)) from None
-    return np.array([*of_labels, np.nan])[cells.codes]  # A missing cell has the code -1.
+    return np.array([*of_labels, np.nan]).take(cells.codes)  # A missing cell has the code -1.
 
 
 class ColumnReader:
@@ -94,11 +97,15 @@ class ColumnReader:
         first_cells = (cell for name in inputs for cell in tables[0].columns[name].iloc[:100])
         self._shown_mark = decimal_mark(filter(is_number, first_cells))
 
-    def infer(self, name: str, is_nominal: bool) -> tuple[Attribute, list[NDArray[np.float64]]]:
-        """The attribute that the column is in all the files, and its cells in each."""
+    def infer(self, name: str, as_written: bool) -> tuple[Attribute, list[NDArray[np.float64]]]:
+        """The attribute that the column is in all the files, and its cells in each.
+
+        With `as_written` it is nominal, and values that look alike are known to differ.
+        """
+        is_nominal = as_written or name in self._tables[0].nominal
         numbers = None if is_nominal else self._numbers_unless_nominal(name)
         if numbers is None:
-            return self._as_nominal(name, is_declared=is_nominal)
+            return self._as_nominal(name, as_written)
         known = np.concatenate(numbers)
         known = known[~np.isnan(known)]
         if ((known == 0) | (known == 1)).all():
@@ -117,7 +124,7 @@ class ColumnReader:
         return numbers
 
     def _as_nominal(
-        self, name: str, is_declared: bool
+        self, name: str, as_written: bool
     ) -> tuple[Attribute, list[NDArray[np.float64]]]:
         columns = shared_labels([labels(table, name) for table in self._tables])
         values = columns[0].categories
@@ -127,7 +134,7 @@ class ColumnReader:
                 f"values, and the limit for a nominal one is {MAX_VALUES:,}. If it is an id or "
                 f"free text, leave it out with {self._group}.ignore."
             )
-        if not is_declared:
+        if not as_written:
             check_spellings(values, name, self._tables[0].source, self._group)
         codes = [np.where(cells.isna(), np.nan, cells.codes) for cells in columns]
         return Attribute.nominal(name, values), codes
@@ -144,6 +151,14 @@ class ColumnReader:
             is_stray = not are_codes or words.is_unique or words.iloc[0].startswith("#")
         else:  # One word among many numbers stands for a missing one, however often it comes.
             is_stray = not are_codes and words.nunique() == 1
+        if words.nunique() > _MOST_CODES and all(
+            is_number(w.strip(UNITS)) for w in words.iloc[:100]
+        ):
+            raise KnowgenError(
+                f"The column {name} of {self._tables[0].source} has amounts such as "
+                f"{excerpt(words.iloc[0])}. Save them as plain numbers, or name the column in "
+                f"{self._group}.nominal."
+            )
         if not is_stray and name not in self._tables[0].numeric:
             return None
         table, _, is_word = next(each for each in parsed if each[2].any())

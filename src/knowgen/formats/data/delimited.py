@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import IO
+from typing import IO, TypeAlias
 
 from knowgen.errors import KnowgenError
 from knowgen.formats.data.header import COMMENT_MARKS, Layout, find_layout, is_number, usual_width
@@ -18,6 +19,9 @@ from knowgen.formats.line_errors import excerpt, line_error
 
 #: The delimiter and the header are looked for in this many rows.
 N_FIRST_ROWS = 200
+
+#: How often the first rows have each cell, by its position and its text.
+_Seen: TypeAlias = Counter[tuple[int, str]]
 
 _QUOTED_WORD = re.compile(f'(?<!")"({"|".join(filter(str.isalpha, MISSING))}|N/A|n/a)"(?!")')
 _BLANK_OR_RULE = re.compile(r"[\s\ufeff\x1a]*|\s*:?[-=*_]{3,}:?\s*|```\w*")
@@ -43,16 +47,22 @@ def read_rows(
         title or (f"column {at}" if layout.header else f"x{at}")
         for at, title in enumerate(layout.titles)
     ]
-    first_cells = {row.cells[0] for row in filled}
-    data = _data_rows(chain(first, rows), layout, first_cells, source, delimiter)
+    seen = Counter(cell for row in filled for cell in enumerate(row.cells))
+    data = _data_rows(chain(first, rows), layout, seen, source, delimiter)
     table = TextTable.from_rows(source, names, data)
     table.has_header = layout.header is not None
     if orange:
         orange.declare(table)
-    is_total = table.columns[names[0]].str.fullmatch("(grand )?totals?:?", case=False).to_numpy()
-    if is_total.sum() == 1 and is_total[-1] and layout.numeric:
-        table.keep(~is_total)
+    if layout.numeric and _ends_with_totals(table):
+        table.keep(table.lines < table.lines[-1])
     return table
+
+
+def _ends_with_totals(table: TextTable) -> bool:
+    first, *_, last = table.columns.values()
+    if len(first) < 2 or not re.fullmatch("(grand )?totals?:?", first.iloc[-1], re.I):
+        return False
+    return all(cells.iloc[-1] not in cells.iloc[:-1].unique() for cells in (first, last))
 
 
 def _best_delimiter(lines: list[str]) -> str:
@@ -86,7 +96,7 @@ def _split(lines: Iterable[str], delimiter: str, source: str) -> Iterator[Row]:
 
 
 def _data_rows(
-    rows: Iterable[Row], layout: Layout, first_cells: set[str], source: str, delimiter: str | None
+    rows: Iterable[Row], layout: Layout, seen: _Seen, source: str, delimiter: str | None
 ) -> Iterator[Row]:
     """The rows of data, each with a cell for each column. A ragged row is refused."""
     width = len(layout.titles)
@@ -100,7 +110,7 @@ def _data_rows(
         if delimiter and _joins_rows(delimiter.join(cells), delimiter, layout):
             problem = "a quotation mark is not closed in its line, and so joins several rows."
             raise line_error(source, line, f"{problem} Remove it, or write out a ditto mark.")
-        if _is_comment(cells, layout, first_cells):
+        if _is_comment(cells, layout, seen):
             continue
         if len(cells) < fewest or any(cell.strip() for cell in cells[width:]):
             problem = f"the table has {width} columns, and this row has {len(cells)}"
@@ -118,14 +128,16 @@ def _repeats_header(cells: list[str], header: Row | None) -> bool:
     return all(cleaned(cell) == title for cell, title in zip(cells, header.cells, strict=False))
 
 
-def _is_comment(cells: list[str], layout: Layout, first_cells: set[str]) -> bool:
+def _is_comment(cells: list[str], layout: Layout, seen: _Seen) -> bool:
     """A value may start with a comment's mark, as `# of boxes` does, if its row fits the table."""
     if not cells[0].startswith(COMMENT_MARKS) or cells[0] in MISSING:
         return False
     if re.fullmatch(r"#[A-Z/0]+[!?]", cells[0]):  # a spreadsheet's error
         return False
     unmarked = cells[0].lstrip("#%/ ")
-    return not _fits(cells, layout) or (bool(unmarked) and unmarked in first_cells)
+    if not _fits(cells, layout) or (unmarked and seen[0, unmarked]):  # or a row commented out
+        return True
+    return not layout.numeric and all(seen[cell] < 2 for cell in enumerate(map(cleaned, cells)))
 
 
 def _joins_rows(text: str, delimiter: str, layout: Layout) -> bool:

@@ -17,6 +17,8 @@ from knowgen.formats.numbers import parse_number
 logger = logging.getLogger(__name__)
 
 CLASS_TITLE = re.compile(r"class(es)?|label|action|target|category|output([ _]?\d+)?", re.I)
+#: What a spreadsheet puts beside a formatted number.
+UNITS = "$€£¥% "
 COMMENT_MARKS = ("#", "%", "//")
 
 
@@ -45,8 +47,10 @@ def find_layout(rows: list[Row], source: str, options: ReadOptions) -> Layout:
     if header is None and options.header:
         header = wide[0]
     if header is None:
-        first = next((row for row in rows if len(row.cells) >= width), wide[0])
-        return Layout([""] * width, None, min(first.line, wide[0].line), numeric)
+        # A short first row that ends like the others is ragged data, and not a title.
+        ends = {row.cells[-1] for row in wide}
+        first = next(row for row in rows if len(row.cells) >= width or row.cells[-1] in ends)
+        return Layout([""] * width, None, first.line, numeric)
     below = [row for row in rows if row.line > header.line]
     skipped = [row for row in wide if row.line < header.line and len(row.cells) >= width]
     first_line = header.line + 1
@@ -76,7 +80,7 @@ def _find_header(rows: list[Row], numeric: set[int]) -> Row | None:
     for at, row in enumerate(rows):
         if _could_be_names(row, rows[at + 1 :], numeric):
             candidates.append(row)
-        elif not row.cells[0].startswith(COMMENT_MARKS):
+        elif not row.cells[0].startswith(COMMENT_MARKS) or _recurs(len(row.cells) - 1, row, rows):
             break
 
     def likeness(row: Row) -> tuple[bool, bool, int]:

@@ -52,7 +52,8 @@ def read_data(path: FilePath, test_path: FilePath | None, options: ReadOptions) 
     train = read_text_table(path, options)
     target = roles.class_column(train, options)
     inputs = roles.input_columns(train, target, options)
-    nominal = {*train.nominal, *_nominal_columns(train, options)}
+    listed = [name for name, values in train.nominal.items() if values]
+    nominal = {*listed, *_nominal_columns(train, options)}
     tables = [train]
     if test_path is not None:
         tables.append(_renamed_like(read_text_table(test_path, options), train, [*inputs, target]))

@@ -44,6 +44,8 @@ def _read_text(file: IO[str], source: str, options: ReadOptions) -> TextTable:
     file.seek(0)
     if head.startswith("version https://git-lfs"):
         raise KnowgenError(f"{source} is a Git LFS pointer. Fetch the data with `git lfs pull`.")
+    if head.startswith("{\\rtf"):
+        raise KnowgenError(f"{source} is a document in rich text. Save it as plain text.")
     if is_arff(head):
         return read_arff(file, source)
     if is_pla(head):

@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from knowgen.errors import KnowgenError, did_you_mean, first_few
-from knowgen.formats.data.header import CLASS_TITLE, is_number
+from knowgen.formats.data.header import CLASS_TITLE, UNITS, is_number
 from knowgen.formats.data.options import ReadOptions
 from knowgen.formats.data.text_table import MISSING, TextTable, cleaned
 from knowgen.rules.schema import Schema
@@ -48,6 +48,8 @@ def class_column(table: TextTable, options: ReadOptions, attributes: Collection[
         for name in table.columns
         if name not in ignored and not (_is_untitled(table, name) and _is_empty(table, name))
     ]
+    if not names:
+        raise KnowgenError(f"{table.source} has no column that is not ignored or empty.")
     if table.target in names:
         return table.target
     known = {name.casefold() for name in attributes if table.has_header}
@@ -164,7 +166,7 @@ def _is_id(table: TextTable, name: str) -> bool:
         return False
     title = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|#", name)).lower()
     has_id_title = bool(_ID_TITLE.fullmatch(title))
-    if 2 * sum(map(is_number, sample.iloc[:100])) < len(sample.iloc[:100]):
+    if 2 * sum(is_number(cell.strip(UNITS)) for cell in sample.iloc[:100]) < len(sample.iloc[:100]):
         return has_id_title or len(cells) >= 20  # Fewer rows may well have no word twice.
     whole = r"[0-9]+(\.0+)?"
     if sample.str.fullmatch(whole).mean() <= 0.9:

@@ -87,7 +87,7 @@ class TextTable:
 
     def error(self, is_wrong: NDArray[np.bool_], problem: str) -> KnowgenError:
         """An error that names the line of the first wrong row."""
-        return line_error(self.source, int(self.lines[is_wrong.argmax()]), problem, self.unit)
+        return line_error(self.source, int(self.lines[is_wrong][0]), problem, self.unit)
 
 
 def _joined(cells: list[str]) -> str:
