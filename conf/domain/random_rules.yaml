@@ -4,5 +4,5 @@ bits: 10
 n_rules: 16
 n_classes: 2
 spread: 0.5       # of generality: at 0 the rules are alike in size, at 1 as unequal as can be
-seed: 0           # names the concept; the run's own seeds do not change it
+seed: 0           # names the concept; null draws a new one for each data seed
 n_irrelevant: 0   # further bits, on the right, that do not affect the class

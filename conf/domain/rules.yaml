@@ -7,3 +7,4 @@ default_class: null   # the class of inputs that no rule covers; null leaves the
 n_irrelevant: 0       # further features, on the right, that do not affect the class
 resolution: 10        # the points along each real attribute of the grid that SIS walks
 ordered: false        # true if the first rule that matches an input decides its class
+partial: false        # true if a table of single inputs is meant to leave the other inputs out

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from knowgen.domains.files import from_rules as from_rules
     from knowgen.domains.gaussians import Gaussians as Gaussians
     from knowgen.domains.monks import Monks as Monks
+    from knowgen.domains.random_dnf import RandomDNF as RandomDNF
     from knowgen.domains.random_rules import RandomRules as RandomRules
     from knowgen.domains.trees import from_tree as from_tree
     from knowgen.errors import KnowgenError as KnowgenError
@@ -58,6 +59,7 @@ _NAMES = {
     "domains.files": ["from_rules"],
     "domains.gaussians": ["Gaussians"],
     "domains.monks": ["Monks"],
+    "domains.random_dnf": ["RandomDNF"],
     "domains.random_rules": ["RandomRules"],
     "domains.trees": ["from_tree"],
     "errors": ["KnowgenError"],

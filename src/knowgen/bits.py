@@ -57,3 +57,8 @@ class PackedBits:
 
 
 Inputs: TypeAlias = PackedBits | NDArray[np.float64]
+
+
+def stored(X: Inputs) -> NDArray[Any]:
+    """The array that holds the rows, one to an entry of its first axis."""
+    return X.words if isinstance(X, PackedBits) else X

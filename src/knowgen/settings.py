@@ -92,11 +92,15 @@ class Settings:
         for name, annotation in annotations_of(Settings).items():
             values[name] = checked(name, values[name], annotation)
 
+    @property
+    def seed_of_data(self) -> int:
+        """`data_seed`, or `seed` while that is None."""
+        return self.seed if self.data_seed is None else self.data_seed
+
     def seed_sequence(self, stream: Stream) -> np.random.SeedSequence:
-        data_seed = self.seed if self.data_seed is None else self.data_seed
         learner_seed = self.seed if self.learner_seed is None else self.learner_seed
         key = (int(stream), learner_seed) if stream is Stream.LEARNER else (int(stream),)
-        return np.random.SeedSequence(data_seed, spawn_key=key)
+        return np.random.SeedSequence(self.seed_of_data, spawn_key=key)
 
     def rng(self, stream: Stream) -> np.random.Generator:
         return np.random.default_rng(self.seed_sequence(stream))

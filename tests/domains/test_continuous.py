@@ -64,5 +64,5 @@ def test_bounds_are_the_unit_interval_or_the_span_of_the_numbers():
 
 def test_touching_another_class_does_not_make_a_box_overgeneral():
     boxes = Boxes(np.array([[-np.inf], [0.0], [2.0]]), np.array([[0.5], [0.51], [3.0]]))
-    right, wrong = Checkerboard(1, 2).payoffs(boxes, [0, 0, 0])
+    right, wrong = Checkerboard(1, 2).concept.payoffs(boxes, [0, 0, 0])
     assert (right.tolist(), wrong.tolist()) == ([True, True, False], [False, True, False])

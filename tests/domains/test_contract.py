@@ -57,9 +57,9 @@ def test_the_config_lists_every_setting_and_checks_each(name):
     target, settings = load("domain", name)
     assert set(settings) == set(inspect.signature(target).parameters)
     for key, value in settings.items():
-        if type(value) in (int, float) and (name, key) != ("rules", "resolution"):
-            for wrong in (-1, "many", None, float("nan")):
-                with pytest.raises(KnowgenError, match=rf"domain\.{key}="):
+        if type(value) in (int, float):
+            for wrong in (-1, "many", float("nan"), *[None] * (key != "seed")):
+                with pytest.raises(KnowgenError, match=rf"domain\.{key}"):
                     build("domain", name, **{key: wrong})
 
 
@@ -81,16 +81,17 @@ def test_niches_are_described_consistently(domain):
 
 
 def test_optimal_is_lazy_and_the_domain_pickles(domain):
-    assert "optimal" not in vars(domain)
+    assert "optimal" not in vars(domain.concept)
     optimal = domain.optimal
     copy = pickle.loads(pickle.dumps(domain))
     assert copy.fingerprint == domain.fingerprint
-    assert optimal is None or vars(copy)["optimal"].size == optimal.size
+    assert optimal is None or vars(copy.concept)["optimal"].size == optimal.size
 
 
 def test_a_rule_domain_reads_back_from_its_description(domain, tmp_path):
-    if domain.optimal is None or domain.schema.named:
-        pytest.skip("not made of rules")
+    if domain.concept.rules is None:
+        assert domain.name == "gaussians"
+        return
     (tmp_path / "concept").write_text(domain.describe(), encoding="utf-8")
     copy = from_rules(tmp_path / "concept")
     assert (copy.fingerprint, copy.class_names) == (domain.fingerprint, domain.class_names)
@@ -106,7 +107,7 @@ def test_rows_are_true_to_the_domain(domain, sampler, n_rows):
     assert np.array_equal(data.X, sampler.sample(domain, n_rows, rng()).X)
     if domain.bayes_accuracy == 1:
         assert (domain.classify(data.X) == data.y).all()
-        assert domain.rules.conditions.matches(data.X)[data.niche, np.arange(n_rows)].all()
+        assert domain.concept.conditions.matches(data.X)[data.niche, np.arange(n_rows)].all()
 
 
 def test_every_pair_can_be_corrupted(domain, sampler):

@@ -50,11 +50,11 @@ def test_the_papers_niches_in_the_papers_order():
     [
         (lambda: Multiplexer(7), "Choose from 3, 6, 11, 20, 37, 70, 135"),
         (lambda: Carry(5), "even number"),
-        (lambda: Parity(40), "from 1 to 16"),
-        (lambda: Position(2.5), "whole number"),
+        (lambda: Parity(40), "bits=40 .* 16"),
+        (lambda: Position(2.5), "bits=2.5 .* integer"),
         (lambda: Position(4000, n_irrelevant=100), "4,100 features"),
-        (lambda: RandomRules(bits=3, n_rules=9), "n_rules=9 .* from 2 to 8"),
-        (lambda: RandomRules(n_rules=4, n_classes=5), "n_classes=5 .* from 2 to 4"),
+        (lambda: RandomRules(bits=3, n_rules=9), "n_rules=9 .* 8"),
+        (lambda: RandomRules(n_rules=4, n_classes=5), "n_classes=5 .* 4"),
     ],
 )
 def test_impossible_sizes_are_refused_with_the_possible_ones(make, message):

@@ -11,6 +11,7 @@ from knowgen.domains.files import from_rules
 from knowgen.errors import KnowgenError
 from knowgen.rules import algebra
 from knowgen.rules.conditions import Boxes
+from knowgen.scoring.coverage import inputs_and_niches
 from tests.rules.brute_force import matches
 
 
@@ -38,13 +39,9 @@ def test_overlapping_rules_and_their_remainder_list_each_input_once():
         assert domain.n_inputs == 128
         for bits, niche in zip(strings(data.X), data.niche, strict=True):
             first = next((i for i, c in enumerate(conditions) if matches(c, bits)), None)
-            assert niche == first or (first is None and niche >= len(conditions))
+            assert niche == first or (first is None and niche == len(conditions))
         counts = np.bincount(data.niche, minlength=len(domain.niche_names))
         assert domain.niche_weights == pytest.approx(counts / 128)
-        rest = domain.rules.conditions[len(rules) :]
-        assert rest.matches(data.X).sum(axis=0).max() == 1
-        backwards = from_rules(rules=rules[::-1], default_class="out")
-        assert backwards.niche_names[len(rules) :] == domain.niche_names[len(rules) :]
 
 
 def test_uncovered_inputs_are_outside_the_domain():
@@ -52,7 +49,7 @@ def test_uncovered_inputs_are_outside_the_domain():
     assert domain.n_inputs == 5
     X = np.array([[0, 0, 0], [0, 0, 0], [0, 1, 1], [1, 0, 0]])
     assert domain.classify(X).tolist() == [0, 0, -1, -1]
-    n_covered, is_seen = domain.coverage(X)
+    n_covered, is_seen = inputs_and_niches(domain.concept, domain.as_inputs(X))
     assert (n_covered, is_seen.tolist()) == (1, [True, True, False])
 
 
@@ -60,7 +57,7 @@ def test_uncovered_inputs_are_outside_the_domain():
 def test_coverage_agrees_with_trying_every_pair(domain):
     data = domain.sample(1000, np.random.default_rng(0))
     for X in (data.X, data.X[np.arange(40_000) % 30], domain.enumerate(3000).X):
-        n_covered, is_seen = domain.coverage(X)
+        n_covered, is_seen = inputs_and_niches(domain.concept, X)
         assert n_covered == len(set(map(tuple, X.words.tolist())))
         assert (is_seen == domain.rules.conditions.matches(X).any(axis=1)).all()
 
@@ -69,7 +66,7 @@ def test_interval_rules_are_judged_on_the_bits_that_they_hold():
     boxes = Boxes(
         np.array([[0.5, -1], [-1, -1], [0.2, -1]]), np.array([[2, 2], [2, 0.5], [0.8, 2]])
     )
-    right, wrong = from_rules(rules=["0#:a", "1#:b"]).payoffs(boxes, [1, 1, 1])
+    right, wrong = from_rules(rules=["0#:a", "1#:b"]).concept.payoffs(boxes, [1, 1, 1])
     assert (right.tolist(), wrong.tolist()) == ([True, True, False], [False, True, False])
 
 
@@ -109,7 +106,7 @@ def test_limits_on_rules_and_on_their_entanglement(monkeypatch):
     rules = [("##" * pair + "11").ljust(40, "#") + ":a" for pair in range(20)]
     monkeypatch.setattr(algebra, "MAX_SPLITTING_STEPS", 10_000)
     with pytest.raises(KnowgenError, match="too many parts"):
-        from_rules(rules=rules, default_class="b")
+        from_rules(rules=[*rules, "0" * 40 + ":b"])
     monkeypatch.setattr(files, "MAX_CONCEPT_LINES", 19)
     with pytest.raises(KnowgenError, match="limit of 19 lines"):
         from_rules(rules=rules)
@@ -120,3 +117,41 @@ def test_gaps_get_a_notice_unless_they_have_a_class(caplog):
     assert not caplog.records
     from_rules(rules=["11#:a", "000:b"])
     assert "covers 3 of the 8 inputs" in caplog.text
+
+
+def test_a_sample_of_data_is_no_concept_unless_it_is_said_to_be():
+    table = ["a,b,c,class", "0,0,1,yes", "1,1,0,no", "1,0,1,no"]
+    with pytest.raises(KnowgenError, match=r"3 of the 8 inputs.*domain=data.*domain.partial=true"):
+        from_rules(rules=table)
+    assert from_rules(rules=table, partial=True).n_inputs == 3
+    assert from_rules(rules=table, default_class="no").n_inputs == 8
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["11#:a", "else 1##:b", "else c"],
+        ["bounds: [0,1] [0,1]", "[0,0.5] #:a", "else b"],
+        ["attribute c: r, g, b", "attribute s: 0..9", "if c = r then a", "else if s < 4 then b"],
+    ],
+)
+def test_a_list_and_a_default_class_read_back_as_written(lines):
+    domain = from_rules(rules=lines)
+    copy = from_rules(rules=domain.describe().splitlines())
+    assert len(domain.niche_names) == sum(not line.startswith(("bou", "att")) for line in lines)
+    assert (copy.niche_names, copy.fingerprint) == (domain.niche_names, domain.fingerprint)
+
+
+def test_a_rule_that_no_input_reaches_is_left_out(caplog):
+    domain = from_rules(rules=["1#:a", "#1:b", "11:c", "00:b"], ordered=True)
+    assert (domain.niche_names, domain.class_names) == (
+        ("1#:a", "else #1:b", "else 00:b"),
+        ("a", "b"),
+    )
+    assert "line 3: the rule is left out" in caplog.text
+
+
+def test_missing_cells_hide_the_class_only_where_it_depends_on_them():
+    domain = from_rules(rules=["11#:a", "else ##1:b", "else c"])
+    rows = [[1, 1, np.nan], [0, np.nan, 1], [0, np.nan, 0], [1, np.nan, 1], [0, 0, np.nan]]
+    assert domain.classify(np.array(rows)).tolist() == [0, 1, 2, -1, -1]

@@ -6,13 +6,14 @@ import pandas as pd
 import pytest
 
 from knowgen import RIS, RRS, SIS, SRS, Checkerboard, KnowgenError, Multiplexer, from_rules
-from knowgen.domains.factory import rule_domain
 from knowgen.domains.monks import Monks
+from knowgen.domains.ruled import RuleDomain
 from knowgen.rules.building import from_tests
 from knowgen.rules.phrases import declaration
 from knowgen.rules.schema import Attribute, Schema
 from knowgen.rules.voting import vote
 from knowgen.sampling.corruption import corrupt
+from knowgen.scoring.coverage import coverage_metrics
 from tests.rules.small_spaces import SCHEMAS, grid, random_domain, schema_of, slow_matches
 
 
@@ -30,7 +31,7 @@ def test_ris_and_sis_are_uniform_over_a_concept_with_overlaps_and_gaps(kind):
             found, counts = np.unique(np.floor(data.X), axis=0, return_counts=True)
             assert np.array_equal(found, cells)
             assert counts == pytest.approx(n_each, rel=slack)
-            assert np.array_equal(domain.niche_of(data.X), data.niche)
+            assert np.array_equal(domain.concept.niche_of(data.X), data.niche)
 
 
 def test_a_row_with_missing_cells_has_a_class_only_if_they_do_not_matter():
@@ -43,9 +44,11 @@ def test_a_row_with_missing_cells_has_a_class_only_if_they_do_not_matter():
 def test_only_complete_rows_count_as_inputs_seen(domain):
     rng = np.random.default_rng(0)
     data = corrupt(domain.sample(300, rng), domain, rng, missing_rate=0.2)
-    n_inputs, is_seen = domain.seen_in(data)
-    assert n_inputs == len({tuple(row) for row in data.X if not np.isnan(row).any()})
-    assert is_seen[data.niche].all()
+    metrics = coverage_metrics(domain, data)
+    assert metrics["inputs_covered"] == len(
+        {tuple(row) for row in data.X if not np.isnan(row).any()}
+    )
+    assert metrics["niches_covered"] >= len(set(data.niche))
 
 
 @pytest.mark.parametrize(
@@ -58,7 +61,7 @@ def test_only_complete_rows_count_as_inputs_seen(domain):
 )
 def test_names_reach_the_niches_and_leave_the_fingerprint_alone(plain, niche):
     schema = plain.schema.with_names("abc")
-    named = rule_domain("it", schema, plain.rules.conditions, plain.niche_classes, ["0", "1"])
+    named = RuleDomain("it", schema, plain.rules.conditions, plain.niche_classes, ["0", "1"])
     assert named.niche_names[0] == named.describe().splitlines()[3] == niche
     assert named.fingerprint == plain.fingerprint
 
@@ -71,7 +74,7 @@ def test_a_real_attribute_needs_bounds_and_a_rule_needs_inputs():
         schema = Schema((size, Attribute.bit("wet")))
         conditions, _ = from_tests(schema, [{0: (0, 1)}, {0: (1, 2)}])
         with pytest.raises(KnowgenError, match=message):
-            rule_domain("it", schema, conditions, [0, 1], "ab")
+            RuleDomain("it", schema, conditions, [0, 1], "ab")
 
 
 def test_a_frame_is_classified_by_its_values_and_a_matrix_by_their_indices():
@@ -86,16 +89,15 @@ def test_a_frame_is_classified_by_its_values_and_a_matrix_by_their_indices():
 def test_rule_selection_stays_inside_each_niche_however_thin(sampler):
     schema, thin = SCHEMAS["mixed"], (2, np.nextafter(2, 3))
     tests = [{1: (0, 2)}, {1: (thin[1], 4)}, {0: [0, 2], 1: thin}, {0: [1], 1: thin}]
-    domain = rule_domain("it", schema, from_tests(schema, tests)[0], [0, 1, 2, 0], "abc")
+    domain = RuleDomain("it", schema, from_tests(schema, tests)[0], [0, 1, 2, 0], "abc")
     data = sampler.sample(domain, 4000, np.random.default_rng(0))
-    assert np.array_equal(domain.niche_of(data.X), data.niche)
+    assert np.array_equal(domain.concept.niche_of(data.X), data.niche)
     assert np.bincount(data.niche) == pytest.approx([1000] * 4, rel=0.1)
 
 
-def test_names_from_a_header_reach_messages_and_leave_niche_names_in_symbols():
+def test_names_from_a_header_name_the_niches():
     domain = from_rules(rules=["fever,cough,class", "1,#,flu", "0,#,well"])
-    assert domain.niche_names == ("1#:flu", "0#:well")
-    assert domain.niche_phrases == ("if fever = 1 then flu", "if fever = 0 then well")
+    assert domain.niche_names == ("if fever = 1 then flu", "if fever = 0 then well")
 
 
 def test_a_list_over_22_nominal_attributes_keeps_its_meaning_and_gets_an_accurate_cover():

@@ -4,7 +4,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from knowgen.domains.factory import rule_domain
+from knowgen.domains.ruled import RuleDomain
 from knowgen.rules.algebra import bounded, unordered
 from knowgen.rules.building import from_tests
 from knowgen.rules.schema import Attribute, Schema
@@ -74,4 +74,4 @@ def random_domain(schema, rng):
     matches = slow_matches(schema, tests, grid(schema))
     truth = np.where(matches.any(axis=0), labels[matches.argmax(axis=0)], -1)
     names = [str(label) for label in used]
-    return rule_domain("it", schema, conditions, labels[rows], names, resolution=12), truth
+    return RuleDomain("it", schema, conditions, labels[rows], names, resolution=12), truth

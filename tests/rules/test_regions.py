@@ -28,18 +28,20 @@ def test_the_inputs_inside_a_rule_and_next_to_it_equal_brute_force(kind):
             only = np.where(np.arange(len(schema)) == feature, X, np.nan)
             broken[:, feature] = ~best.conditions.matches(only)
 
-        own = domain.restrict(inside(best.conditions))
+        own = domain.concept.restrict(inside(best.conditions))
         assert_uniform_over(own, X, ~broken.any(axis=1) & (truth >= 0))
 
         rows, features = np.nonzero(best.conditions.constrained(schema))
-        near = domain.restrict(breaking(best.conditions, rows, features), best.action[rows])
+        is_other = best.action[rows, None] != domain.niche_classes
+        boxes = breaking(best.conditions, rows, features)
+        near = domain.concept.restrict(boxes, lambda *pairs, flags=is_other: flags[pairs])
         alone = broken[rows, features] & (broken.sum(axis=1)[rows] == 1)
         assert_uniform_over(near, X, alone & (truth >= 0) & (truth != best.action[rows, None]))
 
 
 def test_draws_follow_the_weights_where_sizes_are_past_the_range_of_a_float():
     domain = Position(bits=3, n_irrelevant=2000)
-    regions = domain.restrict(inside(domain.optimal.rules.conditions))
+    regions = domain.concept.restrict(inside(domain.optimal.rules.conditions))
     last = domain.optimal.rules.conditions.to_strings().index("0".ljust(2003, "#"))
     X = regions.draw(np.full(4000, last), np.random.default_rng(0))
     assert np.bincount(domain.classify(X)) / 4000 == pytest.approx([0.25, 0.25, 0.5], abs=0.03)

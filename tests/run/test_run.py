@@ -230,7 +230,7 @@ def test_with_several_covers_the_curve_is_made_at_the_end():
 
 def test_without_a_known_optimum_a_run_goes_on():
     domain = Multiplexer(6)
-    domain.optimal = None
+    domain.concept.optimal = None
     result = run(domain, RIS(), xcs())
     assert set(result.curves) == {"n_rules", "test_accuracy", "system_error", "mean_specificity"}
     assert {row["status"] for row in rows(result, "rules.csv")} == {"accurate", "overgeneral"}

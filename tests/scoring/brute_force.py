@@ -2,13 +2,17 @@
 
 import csv
 import io
+from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
 
 from knowgen import KnowgenError, from_rules
+from knowgen.domains.ruled import RuleDomain
+from knowgen.scoring.judged_rules import judged_rules
 
+FORMS = ("plain", "default", "list")
 #: Each attribute's values. A real one runs from 0 to 4, and is cut at whole numbers only.
 KINDS = {
     "bits": ["0, 1"] * 5,
@@ -40,16 +44,21 @@ def _random_test(name, values, rng):
     return f"{name} in {{{', '.join(rng.choice(values, rng.integers(1, len(values)), False))}}}"
 
 
-def random_concept(kind, rng):
-    """One in three has no default class, and so leaves some inputs out of the domain."""
+def random_concept(kind, form, rng):
+    """A random list, or the same as other rules. One in three leaves some inputs out."""
     attributes = [f"attribute f{at}: {values}" for at, values in enumerate(KINDS[kind])]
+    has_default = form == "default" or rng.random() < 2 / 3
     while True:
-        lines = [*attributes, *random_list(kind, rng, 4), *["else p"] * (rng.random() < 2 / 3)]
-        try:
-            return from_rules(rules=lines)
-        except KnowgenError as error:  # every input has the same class
-            if "class" not in str(error):
-                raise
+        lines = [*attributes, *random_list(kind, rng, 4), *["else p"] * has_default]
+        with suppress(KnowgenError):  # every input has the same class
+            listed = from_rules(rules=lines)
+            break
+    if form == "list":
+        return listed
+    conditions, classes = listed.concept.spelled_out(None)
+    default = 0 if form == "default" else None
+    kept, names = classes != default, listed.class_names
+    return RuleDomain("it", listed.schema, conditions[kept], classes[kept], names, default=default)
 
 
 def cells(domain):
@@ -59,24 +68,36 @@ def cells(domain):
     return grid[domain.classify(grid) >= 0]
 
 
-def verdicts(domain, grid, answers, min_agreement="0.99"):
-    """For each rule of [B]: its status, its agreement, and the attributes that are ignored."""
-    truth, found = domain.classify(grid), []
-    best = domain.optimal.rules[domain.optimal.rules.prediction == 1000]
-    for row, action in enumerate(best.action):
+def regions(domain, grid):
+    """For each judged rule: its class, its inputs, and by attribute the inputs next to it."""
+    rules, truth = judged_rules(domain.concept).rules, domain.classify(grid)
+    is_left = np.ones(len(grid), dtype=bool)
+    for row, action in enumerate(rules.action):
         holds = np.column_stack(
-            [_holds(best.conditions, row, at, a, grid[:, at]) for at, a in enumerate(domain.schema)]
+            [
+                _holds(rules.conditions, row, at, a, grid[:, at])
+                for at, a in enumerate(domain.schema)
+            ]
         )
-        inside = answers[holds.all(axis=1)]
-        agreement = Fraction(int((inside == action).sum()), len(inside))
-        ignored = []
-        for at, name in enumerate(domain.schema.names):
-            near = answers[~holds[:, at] & ((~holds).sum(axis=1) == 1) & (truth != action)]
-            if len(near) and not (near != action).sum() > len(near) / 2:
-                ignored.append(name)
+        reaches = is_left.copy() if rules.ordered else True
+        is_near = reaches & ((~holds).sum(axis=1) == 1) & (truth != action)
+        near = {name: is_near & ~holds[:, at] for at, name in enumerate(domain.schema.names)}
+        yield action, reaches & holds.all(axis=1), {k: v for k, v in near.items() if v.any()}
+        is_left &= ~holds.all(axis=1)
+    if rules.fallback is not None:
+        yield rules.fallback, is_left, {}
+
+
+def verdicts(domain, grid, answers, min_agreement="0.99"):
+    """For each judged rule: its status, its agreement, and the attributes that are ignored."""
+    found = []
+    for action, inside, near in regions(domain, grid):
+        agreement = Fraction(int((answers[inside] == action).sum()), int(inside.sum()))
+        near = near or {None: domain.classify(grid) != action}
+        ignored = [name for name, rows in near.items() if np.mean(answers[rows] != action) <= 0.5]
         status = "overgeneral" if ignored else "recovered"
-        is_obeyed = agreement >= Fraction(min_agreement)
-        found.append((status if is_obeyed else "broken", round(float(agreement), 9), ignored))
+        status = status if agreement >= Fraction(min_agreement) else "broken"
+        found.append((status, round(float(agreement), 9), list(filter(None, ignored))))
     return found
 
 

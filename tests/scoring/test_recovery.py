@@ -1,14 +1,27 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from knowgen import RIS, Gaussians, Monks, Multiplexer, Parity, Position, XCSClassifier, from_rules
+from knowgen import (
+    RIS,
+    Gaussians,
+    Monks,
+    Multiplexer,
+    Parity,
+    Position,
+    Ternary,
+    XCSClassifier,
+    from_rules,
+)
+from knowgen.domains import rule_concept
 from knowgen.run import Settings, run
 from knowgen.scoring import score_model
 from tests.scoring import brute_force
-from tests.scoring.brute_force import KINDS, rows
+from tests.scoring.brute_force import FORMS, KINDS, rows
 
 QUICK = Settings(n_test=50)
 MUX6, MUX11, POSITION = Multiplexer(6), Multiplexer(11), Position(5)
@@ -37,6 +50,36 @@ def test_values_worked_out_apart_from_knowgen(domain, model, accuracy, obeyed, r
     assert score.metrics["recovered_exact"] == 1
 
 
+WRITTEN = ["11######", "##111###", "#####101"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "accuracy", "recovered"),
+    [
+        (WRITTEN, 1, 100),
+        ([], 0.574, 0),
+        (WRITTEN[:2], 0.918, 75),
+        ([*WRITTEN[:2], "0####101"], 0.973, 75),
+        ([*WRITTEN[:2], "#####10#"], 0.918, 50),
+        ([*WRITTEN, "000000##"], 0.984, 75),
+    ],
+)
+def test_a_default_class_counts_as_one_rule(rules, accuracy, recovered):
+    domain = from_rules(rules=[f"{rule}:1" for rule in WRITTEN], default_class=0)
+    model = Ternary.from_strings(rules, 8)
+    metrics = score_model(domain, lambda X: model.matches(X).any(axis=0) * 1, QUICK).metrics
+    assert (round(metrics["exact_accuracy"], 3), metrics["pct_recovered"]) == (accuracy, recovered)
+
+
+@pytest.fixture(params=[*FORMS, "default, not split", "list, not split"])
+def form(request, monkeypatch):
+    """Each form of concept, also as it is treated when it is too tangled to split."""
+    form, _, not_split = request.param.partition(",")
+    if not_split:
+        monkeypatch.setattr(rule_concept.RuleConcept, "pieces", None)
+    return form
+
+
 def table_model(domain, grid, answers):
     """Gives each cell's answer to every input in it."""
     table = dict(zip(map(tuple, grid.astype(int)), answers, strict=True))
@@ -49,10 +92,10 @@ def table_model(domain, grid, answers):
 
 
 @pytest.mark.parametrize("kind", ["bits", "nominal"])
-def test_enumeration_agrees_with_brute_force(kind):
+def test_enumeration_agrees_with_brute_force(kind, form):
     rng, seen = np.random.default_rng(0), set()
-    for _ in range(25):
-        domain = brute_force.random_concept(kind, rng)
+    for _ in range(10):
+        domain = brute_force.random_concept(kind, form, rng)
         grid = brute_force.cells(domain)
         is_changed = rng.random(len(grid)) < rng.choice([0.02, 0.1, 0.7])
         answers = np.where(is_changed, 0, domain.classify(grid))
@@ -68,10 +111,10 @@ def test_enumeration_agrees_with_brute_force(kind):
 
 
 @pytest.mark.parametrize("kind", ["boxes", "mixed"])
-def test_draws_estimate_what_brute_force_counts(kind):
+def test_draws_estimate_what_brute_force_counts(kind, form):
     rng, agrees = np.random.default_rng(1), []
-    for _ in range(8):
-        domain = brute_force.random_concept(kind, rng)
+    for _ in range(4):
+        domain = brute_force.random_concept(kind, form, rng)
         grid = brute_force.cells(domain)
         answers = np.where(grid[:, 1] > 3, 0, domain.classify(grid))
         score = score_model(domain, table_model(domain, grid, answers), QUICK)
@@ -80,18 +123,39 @@ def test_draws_estimate_what_brute_force_counts(kind):
         for (status, share, _), truth in zip(brute_force.reported(score), exact, strict=True):
             assert share == pytest.approx(truth[1], abs=0.1)  # four standard errors
             agrees.append(status == truth[0])
-    assert np.mean(agrees) > 0.9  # draws decide a share of exactly one half by chance
+    assert all(agrees)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_concept_itself_scores_100_and_a_constant_0(kind):
+def test_the_concept_itself_scores_100_and_a_constant_0(kind, form):
     rng = np.random.default_rng(2)
-    for _ in range(4):
-        domain = brute_force.random_concept(kind, rng)
+    for _ in range(3):
+        domain = brute_force.random_concept(kind, form, rng)
         grid = brute_force.cells(domain)
         for answers, percent in ((domain.classify(grid), 100), ([1] * len(grid), 0)):
             score = score_model(domain, table_model(domain, grid, answers), QUICK)
             assert score.metrics["pct_recovered"] == percent
+
+
+def test_the_order_of_columns_does_not_matter_where_b_is_not_unique():
+    inputs = [f"{x:03b}" for x in range(8)]
+    truth = {x: int(x not in ("000", "111")) for x in inputs}
+    answers, found = truth | {"001": 0}, set()
+    for order in permutations(range(3)):
+        moved = {x: "".join(x[at] for at in order) for x in inputs}
+        domain = from_rules(rules=[f"{moved[x]}:{truth[x]}" for x in inputs])
+        table = {moved[x]: answers[x] for x in inputs}
+        score = score_model(domain, lambda X, t=table: [t["".join(map(str, x))] for x in X], QUICK)
+        found.add((score.metrics["pct_recovered"], len(rows(score.tables["recovery.csv"]))))
+    # Of six primes of class 1, two hold 001. Of the two rules of class 0, 000 lies next to it.
+    assert found == {(62.5, 8)}
+
+
+def test_an_estimate_tells_a_rule_that_is_followed_on_98_5_percent_of_its_inputs():
+    domain = Multiplexer(6, n_irrelevant=30)
+    model = lambda X: domain.classify(X[:, :36]) ^ X[:, 6:12].all(axis=1)  # noqa: E731
+    assert score_model(domain, model, QUICK).metrics["pct_recovered"] == 0
+    assert score_model(domain, model, Settings(min_agreement=0.98)).metrics["pct_recovered"] == 100
 
 
 def test_a_narrow_domain_of_wide_inputs_is_enumerated():
@@ -119,7 +183,7 @@ def test_an_estimate_keeps_to_its_budget_and_says_what_it_left_out(caplog):
         return domain.classify(X)
 
     score = score_model(domain, model, Settings(n_test=1, max_predictions=5000))
-    assert 4000 < max(asked) <= 5000
+    assert 4000 < sum(asked) <= 5002
     assert score.metrics["pct_recovered"] == 100
     assert f"estimated from {len(rows(score.tables['recovery.csv']))} of them" in caplog.text
 

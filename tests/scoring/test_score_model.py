@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,7 +22,8 @@ def test_a_runs_model_scores_as_it_did_in_the_run(domain, learner):
     for model in (result.model, result.predictor):
         score = score_model(domain, model, settings)
         assert score.metrics.items() <= result.metrics.items()
-        assert score.unrecovered == result.unrecovered
+        unsupported = [replace(rule, supported=None, lacking="") for rule in result.unrecovered]
+        assert score.unrecovered == unsupported
 
 
 @pytest.mark.parametrize(

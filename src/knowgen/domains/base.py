@@ -1,63 +1,55 @@
-"""What every domain offers: niches to draw from, and the truth to score against."""
+"""A domain: a source of rows, which has a concept behind it or none."""
 
 from __future__ import annotations
 
 import hashlib
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs, PackedBits
+from knowgen.domains.concept import Concept
+from knowgen.domains.dataset import Dataset as Dataset
 from knowgen.domains.recipes import Recipe, remembers_recipe
 from knowgen.errors import KnowgenError
+from knowgen.rules.covers.optimal import Optimal
 from knowgen.rules.schema import Schema
-
-if TYPE_CHECKING:
-    from knowgen.domains.data import DataDomain
-    from knowgen.domains.ruled import RuleDomain
-    from knowgen.rules.covers.optimal import Optimal
-
-
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """Inputs, the index of each one's class, and the niche that each was drawn from."""
-
-    X: Inputs
-    y: NDArray[np.integer[Any]]
-    niche: NDArray[np.integer[Any]]
-
-    def __len__(self) -> int:
-        return len(self.y)
-
-    def __getitem__(self, rows: slice | NDArray[Any]) -> Dataset:
-        return Dataset(self.X[rows], self.y[rows], self.niche[rows])
 
 
 class Domain(ABC):
-    """A known concept: a list of niches, each with a class, a weight and a way to draw from it."""
+    """A source of rows: a list of niches, each with a class, a weight and a way to draw from it.
+
+    A subclass sets the attributes below, and defines `draw`, `classify` and `describe`.
+
+    Attributes
+    ----------
+    name, n_features, class_names, niche_names
+        What the domain, its classes and its niches are called, and the width of a row.
+    niche_classes, niche_weights
+        Each niche's class index, and its share of the domain's own distribution.
+    is_binary
+        Whether `draw` gives `PackedBits`. Otherwise it gives a matrix of floats.
+    bounds
+        The lowest and highest value of each real feature, in two rows. Plots span this box.
+    bayes_accuracy
+        What the best possible classifier is expected to score.
+    """
 
     name: str
     n_features: int
     class_names: tuple[str, ...]
     niche_names: tuple[str, ...]
     niche_classes: NDArray[np.int64]
-    #: Each niche's share of the domain's own distribution.
     niche_weights: NDArray[np.float64]
-    #: Binary domains draw `PackedBits`, and the others a matrix of floats.
     is_binary: bool = False
-    #: How many inputs the domain has (the LLIL), where they can be counted.
-    n_inputs: int | None = None
-    #: The lowest and highest value of each real feature, in two rows. Plots span this box.
     bounds: NDArray[np.float64] | None = None
     bayes_accuracy: float = 1.0
     #: How the domain was made, if its arguments were plain data.
     recipe: Recipe | None = None
-    #: Whether `niche_names` and the columns of `generate`'s CSV leave out the attributes' names.
-    numbers_its_columns: bool = False
+    _drawn_for: int | None = None
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -92,15 +84,6 @@ class Domain(ABC):
         """Rows with no missing cells, in the form that `draw` gives them."""
         return PackedBits.from_array(cells) if self.is_binary else cells
 
-    def seen_in(self, data: Dataset) -> tuple[int | None, NDArray[np.bool_]]:
-        """How many of the domain's inputs the rows hold, if known, and which niches they show."""
-        return None, np.isin(np.arange(len(self.niche_weights)), data.niche)
-
-    @property
-    def niche_phrases(self) -> tuple[str, ...]:
-        """The niches as messages give them: in words, if the attributes have names."""
-        return self.niche_names
-
     @cached_property
     def schema(self) -> Schema:
         """The attributes. Unless a domain sets them, they are called x0, x1 and so on."""
@@ -109,41 +92,77 @@ class Domain(ABC):
         return Schema.of_reals(self.n_features, self.bounds)
 
     @property
-    def ruled(self) -> RuleDomain[Any] | None:
-        """The domain itself if its niches are rules, which can be intersected and counted."""
-        return None
-
-    @property
-    def plain_data(self) -> DataDomain | None:
-        """The domain itself if it is the rows of a file, with no concept behind them."""
-        return None
-
-    @property
-    def has_concept(self) -> bool:
-        """Without one there is no `classify`, and no Bayes accuracy."""
-        return self.plain_data is None
-
-    @property
-    def is_countable(self) -> bool:
-        """Whether `enumerate(n_inputs)` gives every input, each as likely as any other."""
-        return self.n_inputs is not None and self.schema.is_discrete
+    def concept(self) -> Concept | None:
+        """The ground truth behind the rows. None for a file of data."""
+        return _NicheConcept(self)
 
     @property
     def optimal(self) -> Optimal | None:
-        """[O], computed once. None if the concept is not made of rules, or is past the budget."""
-        return None
+        """The concept's [O]. None if it has no rules, or is past the budget."""
+        return self.concept and self.concept.optimal
+
+    @property
+    def n_inputs(self) -> int | None:
+        """The number of the concept's inputs (the LLIL), where they can be counted."""
+        return self.concept and self.concept.n_inputs
 
     @property
     def class_priors(self) -> NDArray[np.float64]:
+        """Each class's share of the domain's own distribution."""
         priors = np.bincount(self.niche_classes, self.niche_weights, len(self.class_names))
         return priors.astype(np.float64)
 
     @property
     def fingerprint(self) -> str:
+        """A short hash of `describe()`."""
         return fingerprint_of(self.describe())
+
+    @property
+    def is_random_family(self) -> bool:
+        """Whether it was made with `seed=None`, so that each data seed has a concept of its own."""
+        return self.recipe is not None and self.recipe[1].get("seed", 0) is None
+
+    def for_seed(self, data_seed: int) -> Domain:
+        """The domain of a run with this data seed: itself, unless it is a random family."""
+        if self.recipe is None or not self.is_random_family or self._drawn_for == data_seed:
+            return self
+        maker, arguments = self.recipe
+        drawn: Domain = maker(**arguments | {"seed": data_seed})
+        drawn.recipe, drawn._drawn_for = self.recipe, data_seed
+        return drawn
+
+    @property
+    def ruled(self) -> Any:
+        return None
+
+    @property
+    def has_concept(self) -> bool:
+        return self.concept is not None
 
     def __repr__(self) -> str:
         return f"<{self.name}: {len(self.class_names)} classes, {len(self.niche_names)} niches>"
+
+
+class _NicheConcept(Concept):
+    """The concept of a domain that classifies its own inputs, such as Gaussians or a user's."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+        self.name, self.schema, self.class_names = domain.name, domain.schema, domain.class_names
+
+    def classify(self, X: Inputs) -> NDArray[np.int64]:
+        return self._domain.classify(X)
+
+    def sample(self, n_rows: int, rng: np.random.Generator) -> Dataset:
+        return self._domain.sample(n_rows, rng)
+
+    @property
+    def class_priors(self) -> NDArray[np.float64]:
+        return self._domain.class_priors
+
+    @property
+    def bayes_accuracy(self) -> float:
+        return self._domain.bayes_accuracy
 
 
 def fingerprint_of(description: str) -> str:

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from knowgen.bits import Inputs, PackedBits
-from knowgen.domains.arguments import check_size
 from knowgen.domains.base import Dataset, Domain
 from knowgen.domains.copies import INPUTS_PER_ROW, copy_groups, repeats_are_natural, row_hashes
+from knowgen.domains.limits import check_size
 from knowgen.domains.recipes import remembers_recipe
 from knowgen.errors import KnowgenError
 from knowgen.formats.data.options import ColumnKey, ColumnKeys, DecimalMark, FileName, ReadOptions
@@ -110,8 +110,8 @@ class DataDomain(Domain):
                 vars(self)[key] = state[key]._replace(X=state[key].X.matrix())
 
     @property
-    def plain_data(self) -> DataDomain:
-        return self
+    def concept(self) -> None:
+        return None
 
     @property
     def has_test_file(self) -> bool:

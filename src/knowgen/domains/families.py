@@ -2,44 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from itertools import combinations
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from knowgen.bits import pack, unpack
-from knowgen.domains.arguments import whole_number
-from knowgen.domains.binary import BinaryDomain
+from knowgen.domains.limits import Irrelevant, Width
+from knowgen.domains.ruled import BitDomain
 from knowgen.errors import KnowgenError
 from knowgen.rules.conditions import Ternary
 from knowgen.rules.covers.optimal import Optimal, check_symbols
 from knowgen.rules.ruleset import MAX_PAYOFF, Rules
+from knowgen.validation import Count, validated
 
 _MULTIPLEXER_SIZES = [k + 2**k for k in range(1, 12)]
 
 
-class _Family(BinaryDomain):
-    def __init__(self, name: str, rules: Iterable[tuple[str, int]], n_irrelevant: int) -> None:
-        conditions, classes = zip(*rules, strict=True)
-        ternary = Ternary.from_strings(conditions)
-        class_names = [str(index) for index in range(max(classes) + 1)]
-        super().__init__(f"{name}-{ternary.n_bits}", ternary, classes, class_names, n_irrelevant)
-
-
-class _MinimalFamily(_Family):
+class _MinimalFamily(BitDomain):
     """Two classes whose niches are their essential primes."""
 
     def _known_optimal(self) -> Optimal:
         return optimal_of_minimal(self.rules)
 
 
-class _OneRuleAClassFamily(_Family):
+class _OneRuleAClassFamily(BitDomain):
     """Each class is one rule, so an action is wrong wherever one bit of its rule is the reverse."""
 
     _disjoint = True
 
     def _known_optimal(self) -> Optimal:
-        niches = self._conditions
+        niches = self.rules.conditions
+        assert isinstance(niches, Ternary)
         n_rules = len(niches) + int(np.bitwise_count(niches.care).sum())
         check_symbols(n_rules, self.n_features)
         classes, bits = np.nonzero(unpack(niches.care, self.n_features))
@@ -68,13 +63,21 @@ def optimal_of_minimal(niches: Rules) -> Optimal:
 class Multiplexer(_MinimalFamily):
     """The first bits are the address of one of the others, whose value is the class.
 
+    Parameters
+    ----------
+    bits
+        The number of bits: k address bits and 2^k data bits, so 3, 6, 11, 20 and so on.
+    n_irrelevant
+        Further bits, on the right, that do not affect the class.
+
     >>> Multiplexer(bits=3).niche_names
     ('00#:0', '01#:1', '1#0:0', '1#1:1')
     """
 
     _disjoint = True
 
-    def __init__(self, bits: int = 6, n_irrelevant: int = 0) -> None:
+    @validated("domain.")
+    def __init__(self, bits: Count = 6, n_irrelevant: Irrelevant = 0) -> None:
         if bits not in _MULTIPLEXER_SIZES:
             raise KnowgenError(
                 f"domain.bits={bits} is not the size of a multiplexer, which has k address bits "
@@ -86,18 +89,25 @@ class Multiplexer(_MinimalFamily):
             for address in range(2**k)
             for value in (0, 1)
         )
-        super().__init__("multiplexer", rules, n_irrelevant)
+        super().__init__("multiplexer", list(rules), n_irrelevant)
 
 
 class Position(_OneRuleAClassFamily):
     """The class is the position of the leftmost 1, counted from the right; 0 if there is none.
 
+    Parameters
+    ----------
+    bits
+        The number of bits.
+    n_irrelevant
+        Further bits, on the right, that do not affect the class.
+
     >>> Position(bits=3).niche_names
     ('000:0', '001:1', '01#:2', '1##:3')
     """
 
-    def __init__(self, bits: int = 5, n_irrelevant: int = 0) -> None:
-        bits = whole_number("bits", bits, 1)
+    @validated("domain.")
+    def __init__(self, bits: Width = 5, n_irrelevant: Irrelevant = 0) -> None:
         rules = [(("1" + "#" * free).zfill(bits), free + 1) for free in range(bits)]
         super().__init__("position", [("0" * bits, 0), *rules], n_irrelevant)
 
@@ -105,18 +115,34 @@ class Position(_OneRuleAClassFamily):
 class Decoder(_OneRuleAClassFamily):
     """The class is the input's value as a binary number, so nothing generalises.
 
+    Parameters
+    ----------
+    bits
+        The number of bits, up to 12.
+    n_irrelevant
+        Further bits, on the right, that do not affect the class.
+
     >>> Decoder(bits=2).niche_names
     ('00:0', '01:1', '10:2', '11:3')
     """
 
-    def __init__(self, bits: int = 3, n_irrelevant: int = 0) -> None:
-        bits = whole_number("bits", bits, 1, 12)
+    @validated("domain.")
+    def __init__(
+        self, bits: Annotated[Count, Field(le=12)] = 3, n_irrelevant: Irrelevant = 0
+    ) -> None:
         rules = ((f"{value:0{bits}b}", value) for value in range(2**bits))
-        super().__init__("decoder", rules, n_irrelevant)
+        super().__init__("decoder", list(rules), n_irrelevant)
 
 
 class Parity(_MinimalFamily):
     """The class is 1 if the number of ones is odd. With irrelevant bits it is hidden parity.
+
+    Parameters
+    ----------
+    bits
+        The number of bits that count, up to 16.
+    n_irrelevant
+        Further bits, on the right, that do not affect the class.
 
     >>> Parity(bits=2, n_irrelevant=1).niche_names
     ('00#:0', '01#:1', '10#:1', '11#:0')
@@ -124,27 +150,37 @@ class Parity(_MinimalFamily):
 
     _disjoint = True
 
-    def __init__(self, bits: int = 5, n_irrelevant: int = 0) -> None:
-        bits = whole_number("bits", bits, 1, 16)
+    @validated("domain.")
+    def __init__(
+        self, bits: Annotated[Count, Field(le=16)] = 5, n_irrelevant: Irrelevant = 0
+    ) -> None:
         rules = ((f"{value:0{bits}b}", value.bit_count() % 2) for value in range(2**bits))
-        super().__init__("parity", rules, n_irrelevant)
+        super().__init__("parity", list(rules), n_irrelevant)
 
 
 class Carry(_MinimalFamily):
     """The class is the carry out of adding the input's two halves, most significant bit first.
 
+    Parameters
+    ----------
+    bits
+        The number of bits in both halves together: even, and up to 24.
+    n_irrelevant
+        Further bits, on the right, that do not affect the class.
+
     >>> Carry(bits=2).niche_names
     ('0#:0', '#0:0', '11:1')
     """
 
-    def __init__(self, bits: int = 6, n_irrelevant: int = 0) -> None:
+    @validated("domain.")
+    def __init__(self, bits: Count = 6, n_irrelevant: Irrelevant = 0) -> None:
         if bits not in range(2, 25, 2):
             raise KnowgenError(
                 f"domain.bits={bits} must be an even number from 2 to 24: carry adds two halves."
             )
-        half = int(bits) // 2
+        half = bits // 2
         rules = ((a + b, value) for value in (0, 1) for a, b in _addends(half, value))
-        super().__init__("carry", rules, n_irrelevant)
+        super().__init__("carry", list(rules), n_irrelevant)
 
 
 def _addends(length: int, carry: int) -> list[tuple[str, str]]:
@@ -162,15 +198,24 @@ def _addends(length: int, carry: int) -> list[tuple[str, str]]:
 class Majority(_MinimalFamily):
     """The class is 1 if most bits are 1; a tie is 0. With irrelevant bits it is count ones.
 
+    Parameters
+    ----------
+    bits
+        The number of bits that count, up to 15.
+    n_irrelevant
+        Further bits, on the right, that do not affect the class.
+
     >>> Majority(bits=3).niche_names
     ('00#:0', '0#0:0', '#00:0', '11#:1', '1#1:1', '#11:1')
     """
 
-    def __init__(self, bits: int = 5, n_irrelevant: int = 0) -> None:
-        bits = whole_number("bits", bits, 1, 15)
+    @validated("domain.")
+    def __init__(
+        self, bits: Annotated[Count, Field(le=15)] = 5, n_irrelevant: Irrelevant = 0
+    ) -> None:
         rules = (
             ("".join(str(value) if bit in chosen else "#" for bit in range(bits)), value)
             for value, needed in ((0, (bits + 1) // 2), (1, bits // 2 + 1))
             for chosen in combinations(range(bits), needed)
         )
-        super().__init__("majority", rules, n_irrelevant)
+        super().__init__("majority", list(rules), n_irrelevant)

@@ -6,25 +6,26 @@ import logging
 import math
 import re
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from knowgen.domains.arguments import check_size
-from knowgen.domains.factory import rule_domain
+from knowgen.domains.limits import Irrelevant, Resolution, check_size
 from knowgen.domains.recipes import remembers_recipe
 from knowgen.domains.ruled import RuleDomain
 from knowgen.errors import KnowgenError, first_few, shortened
-from knowgen.formats.concepts import Concept, read_concept
-from knowgen.formats.notation import class_name, natural_order, notice_spellings
-from knowgen.formats.rule_lists import DATA_HINT
-from knowgen.formats.table import line_error
+from knowgen.formats.concept_file import ConceptFile, read_concept
+from knowgen.formats.labels import class_name, natural_order, notice_spellings
+from knowgen.formats.line_errors import line_error
+from knowgen.formats.symbol_notation.rule_table import DATA_HINT
 from knowgen.formats.textfile import FilePath, read_text
 from knowgen.rules import algebra
 from knowgen.rules.building import whole_space
 from knowgen.rules.conditions import Conditions
+from knowgen.rules.operations import Mask
+from knowgen.rules.schema import Schema
+from knowgen.validation import Flag, validated
 
 logger = logging.getLogger(__name__)
 
@@ -34,55 +35,94 @@ MAX_CONCEPT_LINES = 400_000
 _FILLED_LINE = re.compile(r"\w.*")
 
 
+class _Written(NamedTuple):
+    """The rules of a concept, by class name."""
+
+    conditions: Conditions
+    labels: list[str]
+    default: str | None
+    ordered: bool
+
+
 @remembers_recipe
+@validated("domain.")
 def from_rules(
-    path: FilePath | None = None,
-    rules: Sequence[str] | None = None,
-    output: int | str | None = None,
-    default_class: int | str | None = None,
-    n_irrelevant: int = 0,
-    resolution: int = 10,
-    ordered: bool = False,
-) -> RuleDomain[Any]:
+    path: Any = None,
+    rules: Any = None,
+    output: Any = None,
+    default_class: Any = None,
+    n_irrelevant: Irrelevant = 0,
+    resolution: Resolution = 10,
+    ordered: Flag = False,
+    partial: Flag = False,
+) -> RuleDomain:
     """The concept in a file (`if ... then`, the paper's notation, CSV or PLA), or in a list.
 
-    Inputs that no rule covers are outside the domain, unless `default_class` names their class.
-    `output` picks one of a PLA's outputs. `resolution` is that of SIS's grid over real attributes.
-    If the rules are `ordered`, the first that matches an input decides its class.
+    Parameters
+    ----------
+    path, rules
+        The file, or a list of its lines.
+    output
+        Which of a PLA's outputs, by name or by position from 0.
+    default_class
+        The class of the inputs that no rule covers. Without one they are outside the domain.
+    n_irrelevant
+        Further attributes, on the right, that do not affect the class.
+    resolution
+        The number of points along each real attribute in the grid that SIS walks.
+    ordered
+        Whether the first rule that matches an input decides its class.
+    partial
+        Whether a table of some single inputs is the whole concept, and not a sample of data.
+
+    Returns
+    -------
+    Domain
 
     >>> from_rules(rules=["11#:yes"], default_class="no").niche_names
-    ('11#:yes', '0##:no', '10#:no')
+    ('11#:yes', 'else no')
     """
-    if ordered not in (True, False):
-        raise KnowgenError(f"domain.ordered must be true or false, not {ordered!r}.")
     text, source, name = _text(path, rules)
     if len(_FILLED_LINE.findall(text)) > MAX_CONCEPT_LINES:
         raise KnowgenError(
             f"{source} has more than the limit of {MAX_CONCEPT_LINES:,} lines. {DATA_HINT}"
         )
-    concept = read_concept(text, source, output, partial(check_size, source))
-    concept = concept._replace(n_unordered=0) if ordered else concept
-    conditions, labels = _niches(concept, default_class, source)
-    class_names = sorted(set(labels), key=natural_order)
-    if len(class_names) < 2:
+    file = read_concept(text, source, output, lambda *size: check_size(source, *size))
+    file = file._replace(n_unordered=0) if ordered else file
+    name = f"{name}-{file.output}" if file.output else name
+    written = _written(file, default_class, source)
+    options = {"resolution": resolution, "n_irrelevant": n_irrelevant}
+    domain = _domain(name, file.schema, written, options)
+    if domain.concept.has_else and (is_empty := domain.concept.niches.is_empty).any():
+        written = _without_empty_niches(written, is_empty, file, source)
+        domain = _domain(name, file.schema, written, options)
+    if len(domain.class_names) < 2:
         raise KnowgenError(
             f"{source} has fewer than two classes. Add rules of another class, or name the class "
             "of the inputs that no rule covers with domain.default_class."
         )
-    notice_spellings(class_names, "classes", source)
+    if default_class is not None and (written.default is None or _has_own_else(file)):
+        logger.warning(f"domain.default_class has no effect: {source} covers every input.")
+    notice_spellings(list(domain.class_names), "classes", source)
+    if written.default is None:
+        _check_gaps(domain, file, source, partial)
+    return domain
+
+
+def _domain(name: str, schema: Schema, written: _Written, options: dict[str, Any]) -> RuleDomain:
+    conditions, labels, default, ordered = written
+    class_names = sorted({*labels, labels[0] if default is None else default}, key=natural_order)
     index_of = {label: index for index, label in enumerate(class_names)}
-    domain = rule_domain(
-        f"{name}-{concept.output}" if concept.output else name,
-        concept.schema,
+    return RuleDomain(
+        name,
+        schema,
         conditions,
         [index_of[label] for label in labels],
         class_names,
-        resolution=resolution,
-        n_irrelevant=n_irrelevant,
+        default=None if default is None else index_of[default],
+        ordered=ordered and len(labels) > 1,
+        **options,
     )
-    domain.numbers_its_columns = concept.notation != "words"
-    _notice_gaps(domain, concept, source)
-    return domain
 
 
 def _text(path: FilePath | None, rules: Sequence[str] | None) -> tuple[str, str, str]:
@@ -103,44 +143,65 @@ def _text(path: FilePath | None, rules: Sequence[str] | None) -> tuple[str, str,
     return "\n".join(map(str, listed)), "domain.rules", "rules"
 
 
-def _niches(
-    concept: Concept, default_class: int | str | None, source: str
-) -> tuple[Conditions, list[str]]:
-    """Conditions whose order does not matter, and the class of each."""
-    schema, conditions = concept.schema, concept.conditions
-    defaults = [] if concept.default is None else [concept.default]
-    labels = _one_spelling([rule.label for rule in concept.rules] + defaults, source)
+def _written(file: ConceptFile, default_class: int | str | None, source: str) -> _Written:
+    defaults = [] if file.default is None else [file.default]
+    labels = _one_spelling([rule.label for rule in file.rules] + defaults, source)
     default = labels.pop() if defaults else None
-    _refuse_conflict(concept, labels, source)
+    _refuse_conflict(file, labels, source)
+    written = _Written(file.conditions, labels, default, file.n_unordered < len(labels))
+    if file.notation == "pla":
+        written = _spelled_out(written, file, source)
+    if written.default is None and default_class is not None:
+        return written._replace(default=_as_spelled(default_class, written.labels))
+    return written
+
+
+def _has_own_else(file: ConceptFile) -> bool:
+    return file.default is not None and file.notation != "pla"
+
+
+def _spelled_out(written: _Written, file: ConceptFile, source: str) -> _Written:
+    """A PLA is a truth table, and the zeros that it leaves unsaid are no default rule."""
+    conditions, labels, default, ordered = written
     stated = conditions
-    if concept.n_unordered < len(labels):
-        conditions, rows = algebra.unordered(conditions, labels, schema, source)
-        _notice_hidden(concept, set(rows.tolist()), source)
+    if ordered:
+        conditions, rows = algebra.unordered(conditions, labels, file.schema, source)
         labels = [labels[row] for row in rows]
-    if concept.dont_cares is not None:  # as in Espresso, they override the other rows
-        stated = stated.followed_by(concept.dont_cares)
-        conditions, rows = algebra.without(conditions, concept.dont_cares, schema, source)
+    if file.dont_cares is not None:  # as in Espresso, they override the other rows
+        stated = stated.followed_by(file.dont_cares)
+        conditions, rows = algebra.without(conditions, file.dont_cares, file.schema, source)
         labels = [labels[row] for row in rows]
     if default is not None:
-        rest = algebra.uncovered(stated, schema, source)
+        rest = algebra.uncovered(stated, file.schema, source)
         conditions, labels = conditions.followed_by(rest), labels + [default] * len(rest)
-    if default_class is not None:
-        rest = algebra.uncovered(conditions, schema, source)
-        if not len(rest):
-            logger.warning(f"domain.default_class has no effect: {source} covers every input.")
-        conditions = conditions.followed_by(rest)
-        labels = labels + [_as_spelled(default_class, labels)] * len(rest)
-    return conditions, labels
+    if not labels:
+        raise KnowgenError(f"{source} gives no input a class.")
+    return _Written(conditions, labels, None, False)
 
 
-def _refuse_conflict(concept: Concept, labels: list[str], source: str) -> None:
-    schema, conditions = concept.schema, concept.conditions[: concept.n_unordered]
+def _without_empty_niches(
+    written: _Written, is_empty: Mask, file: ConceptFile, source: str
+) -> _Written:
+    conditions, labels, default, ordered = written
+    reached = np.flatnonzero(~is_empty[: len(labels)])
+    lines = [rule.number for rule in file.rules]
+    if ordered and (hidden := sorted(set(lines) - {lines[row] for row in reached})):
+        logger.warning(
+            f"{source}, line {first_few(hidden)}: the rule is left out, since no input was found "
+            "that earlier rules leave to it."
+        )
+    default = None if is_empty[len(labels) :].any() else default
+    return _Written(conditions[reached], [labels[row] for row in reached], default, ordered)
+
+
+def _refuse_conflict(file: ConceptFile, labels: list[str], source: str) -> None:
+    schema, conditions = file.schema, file.conditions[: file.n_unordered]
     if not len(conditions):
         return
     if conflict := algebra.first_conflict(conditions, labels[: len(conditions)], schema, source):
-        earlier, later = (concept.rules[row] for row in conflict)
+        earlier, later = (file.rules[row] for row in conflict)
         shared = conditions[np.array(conflict[:1])].intersect(conditions[np.array(conflict[1:])])
-        if concept.notation == "words":
+        if file.notation == "words":
             names, [inputs] = ["the rule", "the one"], shared.as_concept().to_text(schema)
             advice = "start the later ones with `else if`"
         else:
@@ -154,17 +215,10 @@ def _refuse_conflict(concept: Concept, labels: list[str], source: str) -> None:
         raise line_error(source, later.number, problem)
 
 
-def _notice_hidden(concept: Concept, reached: set[int], source: str) -> None:
-    lines = [rule.number for rule in concept.rules]
-    if hidden := sorted(set(lines) - {lines[row] for row in reached}):
-        logger.warning(
-            f"{source}, line {first_few(hidden)}: the rule never decides, since earlier ones take "
-            "all of its inputs."
-        )
-
-
-def _notice_gaps(domain: RuleDomain[Any], concept: Concept, source: str) -> None:
-    schema = concept.schema
+def _check_gaps(domain: RuleDomain, file: ConceptFile, source: str, partial: bool) -> None:
+    schema, pieces = file.schema, domain.concept.pieces
+    if pieces is None:
+        return
     if schema.is_discrete:
         n_possible = math.prod(schema.n_values.tolist())
         n_copies = math.prod(domain.schema.n_values.tolist()) // n_possible  # by irrelevant bits
@@ -172,18 +226,19 @@ def _notice_gaps(domain: RuleDomain[Any], concept: Concept, source: str) -> None
             return
         extent = f"{_count(n_covered)} of the {_count(n_possible)} inputs"
     else:
-        log_shares = domain.pieces[0].log_sizes() - whole_space(domain.schema).log_sizes()
+        log_shares = pieces.pieces.log_sizes() - whole_space(domain.schema).log_sizes()
         if (share := np.exp2(log_shares).sum()) > 1 - 1e-9:
             return
         extent = f"{100 * share:.4g}% of the space"
-    is_sample = schema.is_discrete and not concept.conditions.log_sizes().any()
-    if is_sample and concept.default is None:
-        logger.warning(
-            f"{source} lists {extent}, and only those are sampled, so the test rows are the "
-            "training rows. If it is a sample of data, use domain=data or sampler=file. If it is "
-            "a concept, domain.default_class=NAME gives the other inputs a class."
+    is_table = schema.is_discrete and not file.conditions.log_sizes().any()
+    if is_table and file.default is None and not partial:
+        raise KnowgenError(
+            f"{source} lists {extent} one by one, so it looks like a sample of data, and a model "
+            "would be tested on its own training rows. To learn from it, use domain=data or "
+            "sampler=file. If it is a concept, domain.default_class=NAME gives the other inputs a "
+            "class, and domain.partial=true says that they do not occur."
         )
-    elif concept.notation != "pla":
+    if file.notation != "pla" and not partial:
         logger.warning(
             f"{source} covers {extent}. The rest are never sampled or tested, and [O] may "
             "generalise over them, so it can differ from these rules. domain.default_class=NAME "

@@ -6,27 +6,36 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from statistics import NormalDist
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
 
 from knowgen.bits import Inputs
-from knowgen.domains.arguments import whole_number
 from knowgen.domains.base import Domain
 from knowgen.errors import KnowgenError
+from knowgen.validation import Whole, checked
 
-_MAX_CLASSES = 100
+_Classes = Annotated[Whole, Field(ge=2, le=100)]
+_Irrelevant = Annotated[Whole, Field(ge=0, le=100_000)]
 _LOG2_INTEGRATION_POINTS = 16
 
 
 class Gaussians(Domain):
-    """One circular Gaussian a class, and `n_irrelevant` further features of pure noise.
+    """One circular Gaussian for each class.
 
-    By default, class 0 lies at (1.5, 1.5) and is three times as frequent as class 1, at
-    (-1.5, -1.5). More classes are spaced evenly on the same circle, and are equally frequent.
-    `spread` is a standard deviation, for all classes or for each. `priors` may be ratios. The
-    noise is centred on 0, and has the classes' mean spread.
+    Parameters
+    ----------
+    n_classes, centres
+        By default class 0 lies at (1.5, 1.5) and class 1 at (-1.5, -1.5). More classes are spaced
+        evenly on the same circle.
+    spread
+        The standard deviation, for all classes or for each.
+    priors
+        The classes' shares or ratios. By default two classes are 3 to 1, and more are equal.
+    n_irrelevant
+        Further features of pure noise, centred on 0, with the classes' mean spread.
 
     >>> round(Gaussians().bayes_accuracy, 5)
     0.92406
@@ -46,7 +55,7 @@ class Gaussians(Domain):
             counted += [_numbers("spread", spread)]
             sizes = [values.size for values in counted if values.size > 1]
             n_classes = len(given_centres) if given_centres is not None else next(iter(sizes), 2)
-        n_classes = whole_number("n_classes", n_classes, 2, _MAX_CLASSES)
+        n_classes = checked("domain.n_classes", n_classes, _Classes)
         self.centres = _on_circle(n_classes) if given_centres is None else given_centres
         if len(self.centres) != n_classes:
             raise KnowgenError(
@@ -56,7 +65,7 @@ class Gaussians(Domain):
             priors = [3, 1] if n_classes == 2 else [1] * n_classes
         self.spreads = _positive_for_each_class("spread", spread, n_classes)
         ratios = _positive_for_each_class("priors", priors, n_classes)
-        self.n_irrelevant = whole_number("n_irrelevant", n_irrelevant, 0, 100_000)
+        self.n_irrelevant = checked("domain.n_irrelevant", n_irrelevant, _Irrelevant)
         self._noise_spread = round(float(self.spreads.mean()), 12)
 
         self.name = "gaussians" + (f"+{self.n_irrelevant}" if self.n_irrelevant else "")

@@ -4,27 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Annotated
 
-from knowgen.domains.arguments import whole_number
-from knowgen.domains.mixed import MixedDomain
+from pydantic import Field
+
+from knowgen.domains.limits import Irrelevant
+from knowgen.domains.ruled import RuleDomain
 from knowgen.rules.building import from_tests
 from knowgen.rules.schema import Attribute, Schema
+from knowgen.validation import Count, validated
 
 _N_VALUES = {1: 3, 2: 3, 3: 2, 4: 3, 5: 4, 6: 2}
 
 
-class Monks(MixedDomain):
-    """Class 1 is, for problem 1, `a1 = a2 or a5 = 1`; for 2, that exactly two attributes are 1;
-    and for 3, `(a5 = 3 and a4 = 1) or (a5 != 4 and a2 != 3)`.
+class Monks(RuleDomain):
+    """One of the MONK's problems. Its niches are a minimum cover of each class.
 
-    The niches are a minimum cover of each class by maximally general rules.
+    Parameters
+    ----------
+    problem
+        Class 1 is, for problem 1, `a1 = a2 or a5 = 1`; for 2, that exactly two attributes are 1;
+        and for 3, `(a5 = 3 and a4 = 1) or (a5 != 4 and a2 != 3)`.
+    n_irrelevant
+        Further bits, on the right, that do not affect the class.
 
     >>> Monks(problem=3).niche_names[-1]
     'if a4 = 1 and a5 = 3 then 1'
     """
 
-    def __init__(self, problem: int = 1, n_irrelevant: int = 0) -> None:
-        problem = whole_number("problem", problem, 1, 3)
+    @validated("domain.")
+    def __init__(
+        self, problem: Annotated[Count, Field(le=3)] = 1, n_irrelevant: Irrelevant = 0
+    ) -> None:
         attributes = (Attribute.nominal(f"a{a}", range(1, n + 1)) for a, n in _N_VALUES.items())
         schema = Schema(tuple(attributes))
         niches = list((_first, _second, _third)[problem - 1]())

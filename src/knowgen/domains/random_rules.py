@@ -4,18 +4,29 @@ from __future__ import annotations
 
 import math
 import random
+from typing import Annotated
 
-from knowgen.domains.arguments import MAX_RULES, check_size, fraction, whole_number
-from knowgen.domains.binary import BinaryDomain
-from knowgen.rules.conditions import Ternary
+from pydantic import Field
+
+from knowgen.domains.limits import MAX_RULES, Irrelevant, Width, check_size
+from knowgen.domains.ruled import BitDomain
+from knowgen.validation import Chance, Count, Seed, checked, validated
 
 
-class RandomRules(BinaryDomain):
+class RandomRules(BitDomain):
     """Disjoint rules that cover every input, made by splitting rules in two on a random bit.
 
-    The halves of a rule get different classes. `spread` says which rule is split next: at 0 a
-    most general one, which keeps the rules alike in size; at 0.5 any; at 1 a most specific one,
-    which makes them as unequal as those of the position problem.
+    Parameters
+    ----------
+    bits, n_rules, n_classes
+        The number of bits, of rules and of classes. The halves of a rule get different classes.
+    spread
+        Which rule is split next: at 0 a most general one, which keeps the rules alike in size; at
+        0.5 any; at 1 a most specific one, which makes them as unequal as those of `Position`.
+    seed
+        Names the concept. With None, each run draws the concept that its data seed names.
+    n_irrelevant
+        Further bits, on the right, that do not affect the class.
 
     >>> domain = RandomRules(bits=8, n_rules=4, spread=1, seed=3)
     >>> sorted(domain.niche_weights.tolist())
@@ -24,25 +35,21 @@ class RandomRules(BinaryDomain):
 
     _disjoint = True
 
+    @validated("domain.")
     def __init__(
         self,
-        bits: int = 10,
-        n_rules: int = 16,
-        n_classes: int = 2,
-        spread: float = 0.5,
-        seed: int = 0,
-        n_irrelevant: int = 0,
+        bits: Width = 10,
+        n_rules: Count = 16,
+        n_classes: Count = 2,
+        spread: Chance = 0.5,
+        seed: Seed | None = 0,
+        n_irrelevant: Irrelevant = 0,
     ) -> None:
-        bits = whole_number("bits", bits, 1)
-        n_rules = whole_number("n_rules", n_rules, 2, min(2**bits, MAX_RULES))
-        n_classes = whole_number("n_classes", n_classes, 2, n_rules)
-        seed = whole_number("seed", seed, 0, 2**32 - 1)
-        name = f"random_rules-{bits}"
-        check_size(name, n_rules, bits)
-        rules = _grow(bits, n_rules, n_classes, fraction("spread", spread), random.Random(seed))
-        conditions, classes = zip(*sorted(rules), strict=True)
-        class_names = [str(index) for index in range(n_classes)]
-        super().__init__(name, Ternary.from_strings(conditions), classes, class_names, n_irrelevant)
+        checked("domain.n_rules", n_rules, Annotated[int, Field(ge=2, le=min(2**bits, MAX_RULES))])
+        checked("domain.n_classes", n_classes, Annotated[int, Field(ge=2, le=n_rules)])
+        check_size(f"random_rules-{bits}", n_rules, bits)
+        rules = _grow(bits, n_rules, n_classes, spread, random.Random(seed or 0))
+        super().__init__("random_rules", sorted(rules), n_irrelevant)
 
 
 def _grow(

@@ -12,17 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from knowgen.domains.factory import rule_domain
 from knowgen.domains.files import from_rules
+from knowgen.domains.limits import Resolution
 from knowgen.domains.ruled import RuleDomain
 from knowgen.errors import KnowgenError, did_you_mean, first_few
-from knowgen.formats.notation import class_name, natural_order
+from knowgen.formats.labels import class_name, natural_order
 from knowgen.learners.adapter.trees import tree_rules
 from knowgen.rules.algebra import bounded
 from knowgen.rules.building import free_column, from_columns
 from knowgen.rules.conditions import Conditions
 from knowgen.rules.operations import Floats, Positions
 from knowgen.rules.schema import Attribute, Schema
+from knowgen.validation import checked
 
 #: A threshold is rounded by at most this share of its attribute's range.
 _ROUNDING = 1e-6
@@ -37,6 +38,10 @@ class _Column(NamedTuple):
     numbers: Floats
 
 
+class _Leaves(RuleDomain):
+    _disjoint = True
+
+
 def from_tree(
     tree: Any,
     X: Any = None,
@@ -45,19 +50,32 @@ def from_tree(
     class_names: Sequence[str] | None = None,
     bounds: ArrayLike | Mapping[str, tuple[float, float]] | None = None,
     resolution: int = 10,
-) -> RuleDomain[Any]:
+) -> RuleDomain:
     """A concept whose niches are the leaves of a fitted `DecisionTreeClassifier`.
 
-    The tree may end a Pipeline that one-hot encodes columns. `X` is its training data before any
-    such encoding, and gives each attribute its values or its range. `bounds` sets the range of
-    real attributes instead: one `(low, high)` for all, one for each, or some by name.
-    `feature_names` names the tree's columns, and `class_names` the entries of its `classes_`.
+    Parameters
+    ----------
+    tree
+        The tree, or a Pipeline that one-hot encodes columns and ends in it.
+    X
+        Its training data before any such encoding, which gives each attribute its values or range.
+    feature_names, class_names
+        Names for the tree's columns, and for the entries of its `classes_`.
+    bounds
+        The range of real attributes: one `(low, high)` for all, one for each, or some by name.
+    resolution
+        The number of points along each real attribute in the grid that SIS walks.
+
+    Returns
+    -------
+    Domain
 
     >>> X = pd.DataFrame({"colour": ["red", "blue", "green"]})
     >>> tree = DecisionTreeClassifier().fit(pd.get_dummies(X), ["ripe", "raw", "raw"])
     >>> from_tree(tree, X).niche_names
     ('if colour in {blue, green} then raw', 'if colour = red then ripe')
     """
+    resolution = checked("resolution", resolution, Resolution)
     encoder = tree[:-1] if isinstance(tree, Pipeline) and len(tree) > 1 else None
     tree = tree[-1] if isinstance(tree, Pipeline) else tree
     if not isinstance(tree, DecisionTreeClassifier) or getattr(tree, "n_outputs_", 0) != 1:
@@ -81,7 +99,7 @@ def from_tree(
     if len(classes) < 2:
         raise KnowgenError(f"The tree always answers {classes[0]}. A concept needs two classes.")
     indices = [classes.index(label) for label in labels]
-    domain = rule_domain("tree", schema, conditions, indices, classes, resolution=resolution)
+    domain = _Leaves("tree", schema, conditions, indices, classes, resolution=resolution)
     # On the command line, this concept is `domain=rules` on the file that `describe` gives.
     domain.recipe = from_rules, {"resolution": resolution}
     return domain

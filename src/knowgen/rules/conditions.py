@@ -73,11 +73,13 @@ class Ternary(Conditions):
         """A row per condition and a column per input. A missing cell matches any condition."""
         inputs, known = PackedBits.from_array(X).words, _known_bits(X)
         matched = np.ones((len(self), len(inputs)), dtype=bool)
-        for word in range(inputs.shape[1]):
-            care, value = self.care[:, word, None], self.value[:, word, None]
+        for word, column in enumerate(np.ascontiguousarray(inputs.T)):
+            cares = self.care[:, word] != 0
+            rows = slice(None) if cares.all() else cares
+            care, value = self.care[rows, word, None], self.value[rows, word, None]
             if known is not None:
                 care, value = care & known[:, word], value & known[:, word]
-            matched &= (inputs[:, word] & care) == value
+            matched[rows] &= (column & care) == value
         return matched
 
     def match_blocks(self, X: Inputs) -> Iterator[Block]:

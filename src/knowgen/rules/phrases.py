@@ -36,6 +36,10 @@ def rule_phrase(condition: str, class_name: str) -> str:
     return f"if {condition} then {quoted(class_name)}"
 
 
+def default_phrase(class_name: str) -> str:
+    return f"else {quoted(class_name)}"
+
+
 @lru_cache(maxsize=2**14)
 def values_phrase(attribute: Attribute, allowed: tuple[bool, ...]) -> str:
     values = [quoted(value) for value in attribute.values]

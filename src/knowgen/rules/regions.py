@@ -31,13 +31,17 @@ class Regions:
 
     def draw(self, regions: NDArray[np.integer[Any]], rng: np.random.Generator) -> Inputs:
         """One input from each of the given regions, which must not be empty."""
+        return self.pieces.draw(self.choose(regions, rng), rng)
+
+    def choose(self, regions: NDArray[np.integer[Any]], rng: np.random.Generator) -> Positions:
+        """A piece of each of the given regions, with a chance in proportion to its size."""
         starts = np.searchsorted(self.owners, np.arange(len(self) + 1))
         chosen, last = starts[regions], starts[regions + 1] - 1
         if (chosen < last).any():
             ends = np.append(0, np.cumsum(self.weights))
             found = np.searchsorted(ends, ends[chosen] + rng.random(len(regions)), side="right")
             chosen = (found - 1).clip(chosen, last)
-        return self.pieces.draw(chosen, rng)
+        return np.asarray(chosen)
 
     @cached_property
     def weights(self) -> Floats:
@@ -52,7 +56,7 @@ class Regions:
 def breaking(conditions: Conditions, rows: Positions, features: Positions) -> Regions:
     """For each pair of a row and a feature, the inputs that break that single condition alone.
 
-    They are unbounded, until `RuleDomain.restrict` has cut them to a domain.
+    They are unbounded, until `RuleConcept.restrict` has cut them to a domain.
     """
     pieces, owners = conditions[rows].outside(features)
     order = np.argsort(owners, kind="stable")

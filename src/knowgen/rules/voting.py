@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
+from knowgen.rules.operations import Conditions
 from knowgen.rules.ruleset import Rules
 
 NO_CLASS = -1
@@ -19,6 +20,30 @@ def vote(rules: Rules, X: Inputs, n_classes: int) -> NDArray[np.int64]:
     if rules.fallback is not None:
         winners[winners == NO_CLASS] = rules.fallback
     return winners
+
+
+def first_match(conditions: Conditions, X: Inputs) -> NDArray[np.int32]:
+    """The position of the first condition that matches each input, or -1."""
+    found = np.full(len(X), -1, dtype=np.int32)
+    for positions, rows, matches in conditions.match_blocks(X):
+        found[rows] = np.where(matches.any(axis=0), positions[matches.argmax(axis=0)], -1)
+    return found
+
+
+def count_matches(conditions: Conditions, X: Inputs) -> NDArray[np.int64]:
+    """How many of the conditions match each input."""
+    counts = np.zeros(len(X), dtype=np.int64)
+    for _, rows, matches in conditions.match_blocks(X):
+        counts[rows] = np.count_nonzero(matches, axis=0)
+    return counts
+
+
+def share_matched(conditions: Conditions, X: Inputs) -> list[float]:
+    """The share of the inputs that each condition matches."""
+    counts = np.zeros(len(conditions))
+    for positions, _, matches in conditions.match_blocks(X):
+        counts[positions] += np.count_nonzero(matches, axis=1)
+    return list((counts / len(X)).tolist())
 
 
 def _winners(rules: Rules, matched: NDArray[np.bool_], n_classes: int) -> NDArray[np.int64]:

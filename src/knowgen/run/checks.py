@@ -2,75 +2,68 @@
 
 from __future__ import annotations
 
-import logging
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
 from knowgen.domains.base import Dataset, Domain
 from knowgen.errors import KnowgenError, did_you_mean, first_few
-from knowgen.learners.adapter import Adapter, reading, traits
+from knowgen.learners.adapter import Adapter
 from knowgen.run.checkpoints import schedule
 from knowgen.run.data import RunData
 from knowgen.run.memory import check_memory
 from knowgen.run.tuning import MAX_CANDIDATES, N_FOLDS, candidates
 from knowgen.sampling.corruption import rare_class
-from knowgen.scoring.behaviour import check_influence
 from knowgen.settings import Settings, Stream
 
 _DEFAULTS = Settings()
-_REHEARSAL_ROWS = 32
+_TRIAL_ROWS = 32
 
 
 def check(domain: Domain, sampler: Any, learner: Any, settings: Settings = _DEFAULTS) -> None:
-    """Raise `KnowgenError` for whatever can be known to fail before training. It is quick."""
-    check_on(RunData(domain, sampler, settings), domain, learner, settings)
+    """Refuse whatever can be known to fail before training. It is quick.
+
+    Parameters
+    ----------
+    domain, sampler, learner, settings
+        As for `run`.
+
+    Raises
+    ------
+    KnowgenError
+    """
+    checked_learner(RunData(domain, sampler, settings), learner, settings)
 
 
-def check_on(data: RunData, domain: Domain, learner: Any, settings: Settings) -> None:
+def checked_learner(data: RunData, learner: Any, settings: Settings) -> Adapter:
+    """The learner, seeded and untrained, once the run has passed every check."""
+    domain, seeds = data.domain, settings.seed_sequence(Stream.LEARNER)
+    adapter = Adapter.untrained(
+        learner, domain.schema, domain.class_names, seeds, from_file=domain.concept is None
+    )
+    is_packed = adapter.takes_packed_bits and not settings.missing_rate
     n_rows = {"n_train": data.n_train, "n_test": data.n_test}
-    unpacked = not traits.takes_packed_bits(learner) or settings.missing_rate > 0
-    check_memory(domain, n_rows, unpacked=unpacked)
-    check_influence(domain, settings)
+    check_memory(domain, n_rows, None if is_packed else adapter.row_bytes)
+    if settings.influence and domain.concept is None:
+        raise KnowgenError(
+            f"influence=true compares the model with the concept, and {domain.name} is data "
+            "without a known concept. Leave it false."
+        )
     rare_class(domain, settings.imbalance_class)
-    rows = data.preview(_REHEARSAL_ROWS)
-    _check_is_classifier(learner)
-    _check_classes(domain, learner)
-    seeds = settings.seed_sequence(Stream.LEARNER)
-    adapter = Adapter.untrained(learner, domain.schema, domain.class_names, seeds)
+    rows = data.preview(_TRIAL_ROWS)
+    if len(domain.class_names) > 2 and adapter.two_classes_only:
+        raise KnowgenError(
+            f"{adapter.classifier_name} learns two classes only, and {domain.name} has "
+            f"{len(domain.class_names):,}. Choose another learner or domain."
+        )
     if settings.stop_at_optimal:
-        _check_can_stop(domain, adapter.model)
+        _check_can_stop(domain, adapter)
     if settings.tune:
         _check_grid(adapter.model, settings, data.n_train)
         _check_candidates(adapter, rows, settings, data.n_train)
     else:
         _check_parameters(adapter, rows, settings)
-        _check_enough_rows(adapter.model, data.n_train)
-
-
-def _check_is_classifier(learner: Any) -> None:
-    if isinstance(learner, type):
-        raise KnowgenError(f"The learner must be an instance: write {learner.__name__}().")
-    name = type(learner).__name__
-    for method in ("fit", "predict", "get_params", "set_params"):
-        if not hasattr(learner, method):
-            raise KnowgenError(
-                f"{name} is not a scikit-learn classifier: it has no {method}. A learner needs "
-                "fit and predict, and inherits the rest from sklearn.base.BaseEstimator."
-            )
-    kind = getattr(traits.tags_of(learner), "estimator_type", None)
-    if kind not in (None, "classifier"):
-        raise KnowgenError(f"{name} is not a classifier: scikit-learn lists it as {kind!r}.")
-
-
-def _check_classes(domain: Domain, learner: Any) -> None:
-    if len(domain.class_names) > 2 and traits.takes_two_classes_only(learner):
-        raise KnowgenError(
-            f"{type(traits.steps_of(learner)[-1]).__name__} learns two classes only, and "
-            f"{domain.name} has {len(domain.class_names):,}. Choose another learner or domain."
-        )
+        adapter.check_enough_rows(data.n_train)
+    return adapter
 
 
 def _check_grid(model: Any, settings: Settings, n_train: int) -> None:
@@ -116,7 +109,7 @@ def _check_candidates(learner: Adapter, rows: Dataset, settings: Settings, n_tra
             continue
         valid.update(values)
         try:
-            _check_enough_rows(candidate.model, n_rows)
+            candidate.check_enough_rows(n_rows)
         except KnowgenError as error:
             too_large.append(error)
         else:
@@ -129,11 +122,11 @@ def _check_candidates(learner: Adapter, rows: Dataset, settings: Settings, n_tra
             raise KnowgenError(f"grid.{key} cannot hold {value}. {problem}")
 
 
-def _check_can_stop(domain: Domain, model: Any) -> None:
-    name = type(model).__name__
-    if not reading.offers_rules(model):
+def _check_can_stop(domain: Domain, learner: Adapter) -> None:
+    name = learner.name
+    if not learner.offers_rules:
         reason = f"{name} yields no rules"
-    elif not traits.is_online(model):
+    elif not learner.is_online:
         reason = f"{name} trains in one go"
     elif domain.optimal is None:
         reason = f"{domain.name} has no known [O]"
@@ -146,55 +139,6 @@ def _check_can_stop(domain: Domain, model: Any) -> None:
     raise KnowgenError(f"stop_at_optimal=true cannot work here: {reason}. Leave it false.")
 
 
-class _Started(Exception):
-    """The learner has accepted its parameters, and would now begin to train."""
-
-
-@dataclass
-class _StopAtStart:
-    n_checkpoints: int
-
-    def start(self, n_steps: int) -> Iterable[int]:
-        schedule(n_steps, self.n_checkpoints)
-        raise _Started
-
-    def checkpoint(self, step: int) -> NoReturn:
-        raise _Started
-
-
-@contextmanager
-def _without_learners_notices() -> Iterator[None]:
-    """They would describe the rehearsal's few rows. The real training gives its own."""
-    learners = logging.getLogger("knowgen.learners")
-    level = learners.level
-    learners.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        learners.setLevel(level)
-
-
 def _check_parameters(learner: Adapter, rows: Dataset, settings: Settings) -> None:
-    model = learner.model
-    params = model.get_params()
-    try:
-        if traits.takes_monitor(model):
-            with suppress(_Started), _without_learners_notices():
-                learner.fit(rows.X, rows.y, _StopAtStart(settings.n_checkpoints))
-        for part in (model, *params.values()):
-            if hasattr(part, "check_params"):
-                part.check_params()
-            # scikit-learn has no public way to validate parameters short of fitting.
-            elif hasattr(part, "_parameter_constraints") and hasattr(part, "_validate_params"):
-                part._validate_params()
-    except ValueError as error:
-        raise KnowgenError(str(error)) from error
-
-
-def _check_enough_rows(model: Any, n_rows: int) -> None:
-    for key, value in model.get_params().items():
-        if key.rpartition("__")[2] == "n_neighbors" and isinstance(value, int) and value > n_rows:
-            raise KnowgenError(
-                f"learner.{key}={value} is more than the {n_rows:,} rows that it would be trained "
-                "on. Lower it, or raise n_train."
-            )
+    if (n_steps := learner.check_parameters(rows.X, rows.y)) is not None:
+        schedule(n_steps, settings.n_checkpoints)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import math
 import os
+import resource
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
 from knowgen.domains.base import Domain
 from knowgen.errors import KnowgenError
-from knowgen.scoring import spaces
+from knowgen.scoring import enumeration
 
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
 _LABEL_AND_NICHE_BYTES = 16
@@ -18,31 +18,26 @@ _LABEL_AND_NICHE_BYTES = 16
 _COPIES = 2
 
 
-def check_memory(domain: Domain, n_rows: dict[str, int], *, unpacked: bool) -> None:
-    """`n_rows` is keyed by the setting that asks for them. `unpacked` rows are one-hot floats."""
-    n_columns = sum(len(a.values) if a.kind == "nominal" else 1 for a in domain.schema)
-    input_bytes = 8 * n_columns if unpacked else spaces.row_bytes(domain)
+def check_memory(domain: Domain, n_rows: dict[str, int], unpacked_bytes: int | None) -> None:
+    """`n_rows` is keyed by the setting that asks for them. `unpacked_bytes` is the size of a row
+    as the learner gets it, unless that is as the domain draws it."""
+    input_bytes = unpacked_bytes or enumeration.row_bytes(domain.schema)
     row_bytes = _COPIES * (input_bytes + _LABEL_AND_NICHE_BYTES)
     needed, limit = row_bytes * sum(n_rows.values()), memory_limit()
     if needed > limit:
         key = max(n_rows, key=lambda name: n_rows[name])
         raise KnowgenError(
             f"{key}={n_rows[key]:,} would need about {_in_units(needed)} of memory, and this "
-            f"process has {_in_units(int(limit))}. That holds at most {int(limit) // row_bytes:,} "
+            f"process has {_in_units(limit)}. That holds at most {limit // row_bytes:,} "
             f"rows of {domain.name}."
         )
 
 
-def memory_limit() -> float:
+def memory_limit() -> int:
     """Bytes of physical memory, or the limit of a container, a cluster job or `ulimit -v`."""
-    limits = [math.inf]
-    with suppress(AttributeError, ValueError, OSError):  # Windows has no sysconf
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    with suppress(ImportError):  # nor has it `resource`
-        import resource
-
-        if (most := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-            limits.append(most)
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    if (most := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+        limits.append(most)
     for path in _cgroup_limit_files():
         with suppress(ValueError, OSError):  # the file is missing, or says "max"
             limits.append(int(path.read_text()))

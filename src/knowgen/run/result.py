@@ -11,22 +11,39 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
 from knowgen.domains.base import Dataset, Domain
-from knowgen.learners.adapter import Adapter, Predictor, traits
-from knowgen.learners.adapter.columns import Columns
+from knowgen.learners.adapter import Adapter, ColumnEncoding, Predictor
 from knowgen.rules.ruleset import Rules
-from knowgen.scoring import Fault, display
+from knowgen.scoring import MissedRule, display
+from knowgen.scoring.missed_rule import support_summary
 from knowgen.settings import Settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """A trained model, the data it met, and its scores. Classes are indices throughout."""
+    """A trained model, the data it met, and its scores. Classes are indices throughout.
 
-    #: The final value of every metric that applies, curves included.
+    Attributes
+    ----------
+    metrics
+        The final value of every metric that applies, curves included.
+    curves
+        Points `(training examples presented, value)`. Empty for a learner that trains in one go.
+    tuned
+        The parameter values that `tune` chose.
+    model, rules
+        The trained learner, and its rules if it has any.
+    domain, train, test, data_fingerprint
+        The domain, the rows, and a hash of the training rows.
+    tables
+        The text of each file that a run stores, by file name.
+    unrecovered, recovered
+        The concept's rules that the model has missed, with most inputs first, and the others.
+    sampler, learner, settings, started
+        What `run` was given, with the learner unfitted, and when, in seconds since the epoch.
+    """
+
     metrics: dict[str, float]
-    #: Points `(training examples presented, value)`. Empty for a learner that trains in one go.
     curves: dict[str, list[tuple[int, float]]]
-    #: The parameter values that `tune` chose.
     tuned: dict[str, Any]
     data_fingerprint: str
     model: Any
@@ -34,15 +51,20 @@ class Result:
     train: Dataset
     test: Dataset
     rules: Rules | None
-    #: The text of each file that a run stores, by file name.
     tables: dict[str, str]
-    #: The rules of [B] that the model has not recovered, those with most inputs first.
-    unrecovered: Sequence[Fault] = ()
-    #: What `run` was given, with the learner unfitted. None in a result that release 1 pickled.
+    # A result that an earlier release pickled may lack the rest.
+    unrecovered: Sequence[MissedRule] = ()
+    recovered: Sequence[str] = ()
     sampler: Any = None
     learner: Any = None
     settings: Settings | None = None
-    _columns: Columns | None = None
+    started: float | None = None
+    _columns: ColumnEncoding | None = None
+
+    @property
+    def support_summary(self) -> str:
+        """How many missed rules the training rows support, as a sentence. It may be empty."""
+        return support_summary(self.unrecovered)
 
     def predict(self, X: Inputs) -> NDArray[np.int64]:
         """The class index of each row, given as in `train.X`."""
@@ -59,13 +81,12 @@ class Result:
 
     @property
     def _adapter(self) -> Adapter:
-        packed = traits.takes_packed_bits(self.model)
-        columns = self._columns or Columns(self.domain.schema, packed=packed)
-        return Adapter(self.model, columns, self.domain.class_names)
+        domain = self.domain
+        return Adapter.restored(self.model, domain.schema, domain.class_names, self._columns)
 
     @property
     def _title(self) -> str:
-        return f"{type(self.model).__name__} on {self.domain.name}, {len(self.train):,} rows"
+        return f"{self._adapter.name} on {self.domain.name}, {len(self.train):,} rows"
 
     def __repr__(self) -> str:
         return display.as_text(self._title, self.metrics, self.unrecovered)

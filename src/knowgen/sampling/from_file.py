@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knowgen.domains.base import Dataset, Domain
+from knowgen.domains.data import DataDomain
+from knowgen.domains.rule_concept import RuleConcept
 from knowgen.errors import KnowgenError
 from knowgen.formats.data.options import ColumnKey, ColumnKeys, DecimalMark, FileName, ReadOptions
 from knowgen.sampling.corruption import rare_class
@@ -75,7 +77,10 @@ class FromFile:
             del given["path"], given["min_label_agreement"]
             options = ReadOptions("sampler", **given)
             X, y = read_labelled(str(self.path), domain.schema, domain.class_names, options)
-            niches = np.full(len(y), -1) if domain.ruled is None else domain.ruled.niche_of(X)
+            concept = domain.concept
+            niches = (
+                concept.niche_of(X) if isinstance(concept, RuleConcept) else np.full(len(y), -1)
+            )
             self._read = key, Dataset(X, y, niches)
         return self._read[1]
 
@@ -99,7 +104,7 @@ class FileRows(NamedTuple):
 def file_rows(domain: Domain, sampler: Any, settings: Settings) -> FileRows | None:
     """A run's rows if they come from a file. All are used, unless `n_train` is given."""
     test, metrics = None, {}
-    if (data := domain.plain_data) is not None:
+    if isinstance(domain, DataDomain):
         if isinstance(sampler, FromFile):
             raise KnowgenError(
                 "domain=data trains on its own file, and sampler=file needs a known concept. Give "
@@ -110,8 +115,8 @@ def file_rows(domain: Domain, sampler: Any, settings: Settings) -> FileRows | No
                 "sampler and n_test have no effect with domain=data, whose rows come from its "
                 "file. domain.test_share sets the share that is held out."
             )
-        (rows, test), source = data.split(settings.rng(Stream.TEST)), data.name
-        if not data.has_test_file:
+        (rows, test), source = domain.split(settings.rng(Stream.TEST)), domain.name
+        if not domain.has_test_file:
             metrics["test_share"] = len(test) / (len(rows) + len(test))
     elif isinstance(sampler, FromFile):
         rows, source = sampler.rows(domain), str(sampler.path)

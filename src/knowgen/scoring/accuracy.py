@@ -17,8 +17,8 @@ Classifier: TypeAlias = Callable[[Inputs], NDArray[np.int64]]
 _MAX_TABLE_BITS = 20
 
 
-class Questions:
-    """Sets of rows to predict. In a small space of bits, an input that recurs is asked once."""
+class DistinctInputs:
+    """Sets of rows to predict. In a small space of bits, an input that recurs is predicted once."""
 
     def __init__(self, *sets: Inputs) -> None:
         self._sets = sets
@@ -36,7 +36,7 @@ class Questions:
     def __len__(self) -> int:
         return sum(map(len, self._sets)) if self._distinct is None else len(self._distinct)
 
-    def ask(self, classify: Classifier) -> list[NDArray[np.int64]]:
+    def predict(self, classify: Classifier) -> list[NDArray[np.int64]]:
         if self._distinct is None:
             return [classify(X) for X in self._sets]
         answers = classify(self._distinct)
@@ -44,7 +44,7 @@ class Questions:
 
 
 def accuracy(classify: Classifier, X: Inputs, y: NDArray[Any]) -> float:
-    return share(Questions(X).ask(classify)[0] == y)
+    return share(DistinctInputs(X).predict(classify)[0] == y)
 
 
 def sample_metrics(y: NDArray[Any], answers: NDArray[np.int64]) -> dict[str, float]:

@@ -17,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from knowgen.bits import Inputs
-from knowgen.learners.adapter.columns import Columns
+from knowgen.learners.adapter import ColumnEncoding
 from knowgen.rules.schema import Schema
 
 Floats = NDArray[np.float64]
@@ -35,7 +35,7 @@ def complexity_metrics(
     """A measure that the set leaves undefined, as one class alone does, is absent."""
     # The rows are shuffled even when all are kept, so that a sampler's order cannot break ties.
     rows = rng.choice(len(y), size=min(len(y), MAX_ROWS), replace=False)
-    cells = X[rows] if schema is None else Columns.plain_numbers(schema, X).encode(X[rows])
+    cells = X[rows] if schema is None else ColumnEncoding.plain_numbers(schema, X).encode(X[rows])
     points = _scaled(np.asarray(cells, dtype=np.float64))
     labels = np.unique(y[rows], return_inverse=True)[1]
     measures: dict[str, float | None] = {}

@@ -6,60 +6,63 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from knowgen.errors import shortened
-from knowgen.scoring.recovery import Fault
+from knowgen.metrics import METRICS, show
+from knowgen.scoring.missed_rule import MissedRule, support_summary
 
-_SHOWN = {
-    "pct_recovered": ("%[R]", "of the concept's rules are followed by the model's answers"),
-    "pct_best_action": ("%[B]", "of the concept's rules are written in the model"),
-    "pct_optimal": ("%[O]", "of the optimal population is written in the model"),
-    "pct_optimal_strict": ("strict %[O]", "the same, of rules that are experienced and right"),
-    "pct_rules_optimal": ("precision", "of the model's rules are optimal"),
-    "n_rules": ("rules", "distinct rules in the model"),
-    "exact_accuracy": ("exact accuracy", "on every input"),
-    "test_accuracy": ("test accuracy", "on the test set"),
-    "train_accuracy": ("train accuracy", "on the training set"),
-    "irrelevant_influence": ("irrelevant influence", "of features that the concept ignores"),
-}
-_MOST_FAULTS = 5
-_FAULT_HEADS = ("Rule", "Status", "Why", "Example", "Class", "Answer")
+_MOST_MISSED = 5
+_HEADS = ("Rule", "Status", "Why", "Example", "Class", "Answer", "Evidence")
 
 
 def as_text(
-    title: str, metrics: Mapping[str, float], faults: Sequence[Fault], notes: Sequence[str] = ()
+    title: str,
+    metrics: Mapping[str, float],
+    missed: Sequence[MissedRule],
+    notes: Sequence[str] = (),
 ) -> str:
     rows = _metric_rows(metrics)
     left, middle = (max((len(row[at]) for row in rows), default=0) for at in (0, 1))
     lines = [title, *(f"  {name:<{left}}  {value:>{middle}}  {note}" for name, value, note in rows)]
-    if faults:
-        lines += [f"{_heading(faults)}:", *(f"  {fault}" for fault in faults[:_MOST_FAULTS])]
-    return "\n".join([*lines, *notes])
+    if missed:
+        lines += [f"{_heading(missed)}:", *(f"  {rule}" for rule in missed[:_MOST_MISSED])]
+    return "\n".join([*lines, *filter(None, [support_summary(missed), *notes])])
 
 
 def as_html(
-    title: str, metrics: Mapping[str, float], faults: Sequence[Fault], notes: Sequence[str] = ()
+    title: str,
+    metrics: Mapping[str, float],
+    missed: Sequence[MissedRule],
+    notes: Sequence[str] = (),
 ) -> str:
     html = _table(title, ("Metric", "Value", "Meaning"), _metric_rows(metrics))
     rows = [
-        (f.rule, f.status, f.reason, f.example, f.example_class, f.example_prediction or "none")
-        for f in faults[:_MOST_FAULTS]
+        (
+            f.rule,
+            f.status,
+            f.reason,
+            f.example,
+            f.example_class,
+            f.example_prediction or "none",
+            f.evidence,
+        )
+        for f in missed[:_MOST_MISSED]
     ]
-    html += _table(_heading(faults), _FAULT_HEADS, rows) if faults else ""
-    html += "".join(f"<p>{escape(note)}</p>" for note in notes)
+    html += _table(_heading(missed), _HEADS, rows) if missed else ""
+    html += "".join(f"<p>{escape(note)}</p>" for note in (support_summary(missed), *notes) if note)
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'  # a $ is no formula
 
 
 def _metric_rows(metrics: Mapping[str, float]) -> list[tuple[str, str, str]]:
     rows = []
-    for metric, (name, note) in _SHOWN.items():
-        if metric in metrics:
-            form = "{:.1f}%" if "pct" in metric else "{:,.0f}" if metric == "n_rules" else "{:.4f}"
-            is_estimate = metric == "pct_recovered" and not metrics["recovered_exact"]
-            rows.append((name, form.format(metrics[metric]), note + " (an estimate)" * is_estimate))
+    for name, metric in METRICS.items():
+        if metric.meaning and name in metrics:
+            value = show(name, metrics[name]) + "%" * (metric.scale == "percent")
+            is_estimate = not metrics.get(metric.exact_if or "", 1)
+            rows.append((metric.title, value, metric.meaning + " (an estimate)" * is_estimate))
     return rows
 
 
-def _heading(faults: Sequence[Fault]) -> str:
-    more = f", the first {_MOST_FAULTS} of {len(faults):,}" if len(faults) > _MOST_FAULTS else ""
+def _heading(missed: Sequence[MissedRule]) -> str:
+    more = f", the first {_MOST_MISSED} of {len(missed):,}" if len(missed) > _MOST_MISSED else ""
     return f"Rules not recovered{more}"
 
 

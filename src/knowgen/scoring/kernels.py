@@ -1,6 +1,6 @@
 """Compiled searches of a population for the rules of [O], fast enough for every checkpoint."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,31 +77,6 @@ def count_equal(
             _count(rule, target, statistics, payoff_side, counts)
             counts[COPIES, target] += statistics[2][rule]
     return n_distinct, numerosity
-
-
-@Kernel
-def count_live(
-    masks: Any,
-    records: Any,
-    targets: Keys,
-    payoff_side: Floats,
-    slots: NDArray[np.int32],
-    counts: Integers,
-) -> tuple[int, int]:
-    """`count_equal` for `LiveRules`. `slots` holds the targets, and since rules differ, no more."""
-    rules = masks["care"], masks["value"], records["action"]
-    statistics = records["prediction"], records["experience"], records["numerosity"]
-    n_rules = numerosity = 0
-    for rule in range(len(records)):
-        if statistics[2][rule] == 0:
-            continue
-        n_rules += 1
-        numerosity += statistics[2][rule]
-        held = slots[_slot_of(rules, rule, slots, rules, targets)]
-        if held < 0:
-            _count(rule, -1 - held, statistics, payoff_side, counts)
-            counts[COPIES, -1 - held] = statistics[2][rule]
-    return n_rules, numerosity
 
 
 @inlined

@@ -1,182 +1,148 @@
-"""%[R]: which rules of [B] a model's answers follow, whatever is written inside it."""
+"""%[R]: which of a concept's rules a model's answers follow, whatever is written inside it."""
 
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knowgen.bits import Inputs
-from knowgen.domains.base import Domain
-from knowgen.errors import first_few, shortened
+from knowgen.domains.dataset import Dataset
 from knowgen.formats.csv_writer import table_csv
-from knowgen.rules.conditions import Conditions
-from knowgen.rules.operations import Floats, Positions
-from knowgen.rules.phrases import input_phrases, rule_phrase
-from knowgen.rules.ruleset import Rules
+from knowgen.moved import keep_old_names
+from knowgen.rules.phrases import default_phrase, input_phrases
+from knowgen.rules.voting import share_matched
 from knowgen.scoring.accuracy import Classifier
-from knowgen.scoring.diagram import Diagram
-from knowgen.scoring.probes import Probes, Sheet
+from knowgen.scoring.missed_rule import MissedRule
+from knowgen.scoring.region_failures import Failures
+from knowgen.scoring.rule_regions import RegionSample, RuleRegions
+from knowgen.scoring.rule_text import rule_names as rule_names
+from knowgen.scoring.support import lacking_evidence
 
 logger = logging.getLogger(__name__)
-
-_LONGEST_QUOTE = 160
-
-
-@dataclass(frozen=True)
-class Fault:
-    """A rule of [B] that a model has not recovered, and an input that shows it."""
-
-    rule: str
-    #: `broken` if the model does not obey the rule, and `overgeneral` if it ignores a condition.
-    status: str
-    #: The share of the rule's inputs on which the model answers the rule's class.
-    agreement: float
-    #: The attributes whose conditions do not matter to the model.
-    ignored: tuple[str, ...]
-    example: str
-    example_class: str
-    #: None where a set of rules has no answer.
-    example_prediction: str | None
-
-    @property
-    def reason(self) -> str:
-        if self.status == "overgeneral":
-            return f"the model ignores {first_few(self.ignored)}"
-        # Rounded down, so that a rule that is broken never reads 100%.
-        percent = np.floor(self.agreement * 1000 + 1e-9) / 10
-        return f"the model follows it on {percent:g}% of its inputs"
-
-    def __str__(self) -> str:
-        answer = "no answer" if self.example_prediction is None else self.example_prediction
-        return (
-            f"{shortened(self.rule, _LONGEST_QUOTE)} is {self.status}: {self.reason}. For "
-            f"{shortened(self.example, _LONGEST_QUOTE)} it gives {answer}, and the class is "
-            f"{self.example_class}."
-        )
+keep_old_names(__name__)
 
 
 class Recovery:
-    """The verdict on each rule of [B], from the share of each region in which the model fails."""
+    """Each judged rule's status, from the regions in which the model fails."""
 
-    def __init__(self, probes: Probes, failed: Floats, min_agreement: float, exact: bool) -> None:
-        self._probes, self._failed = probes, failed
-        self._is_exact = exact and len(probes.rules) == probes.n_best
-        self._passes = probes.passes(failed, min_agreement)
-        failing = np.flatnonzero(~self._passes)
-        #: The rules that are not recovered, and the first region in which each fails.
-        self._missed, first = np.unique(probes.rule[failing], return_index=True)
-        self._shown: Positions = failing[first]
-        self._examples: Inputs | None = None
+    def __init__(
+        self, regions: RuleRegions, failures: Failures, classify: Classifier, train: Dataset | None
+    ) -> None:
+        self._regions, self._failures, self._train = regions, failures, train
+        self._concept = regions.concept
+        self._lacking = [] if train is None else lacking_evidence(regions, train)
+        self._missed = self._missed_rules(classify)
 
-    @classmethod
-    def from_answers(
-        cls, sheet: Sheet, answers: NDArray[np.int64], min_agreement: float
-    ) -> Recovery:
-        failures = sheet.failures(answers)
-        failed = sheet.failed_shares(failures)
-        recovery = cls(sheet.probes, failed, min_agreement, exact=sheet.probes.is_enumerated)
-        first_rows = np.full(len(failed), len(answers), dtype=np.int32)
-        np.minimum.at(first_rows, sheet.region[failures], sheet.row[failures])
-        recovery._examples = sheet.X[first_rows[recovery._shown]]
-        return recovery
+    @property
+    def missed(self) -> list[MissedRule]:
+        """The rules that are not recovered: those with most inputs first, and the default last."""
+        shares = self._regions.shares.astype(np.float32)  # equal shares may differ by rounding
+        n_written = len(self._regions.rules)
+        order = sorted(self._missed, key=lambda rule: (rule == n_written, -shares[rule]))
+        return [self._missed[rule] for rule in order]
 
-    @classmethod
-    def by_counting(
-        cls, probes: Probes, diagram: Diagram, min_agreement: float, rng: np.random.Generator
-    ) -> Recovery:
-        pieces, owners = probes.regions.pieces, probes.regions.owners
-        classes, agreeing = probes.classes[owners], ~probes.is_inside[owners]
-        parts = diagram.shares(pieces, classes, agreeing) * probes.regions.weights
-        failed = np.bincount(owners, parts, len(probes.rule)).clip(max=1)
-        recovery = cls(probes, failed, min_agreement, exact=True)
-        if len(recovery._shown):
-            by_failure = np.lexsort([-parts, owners])
-            worst = by_failure[np.searchsorted(owners, recovery._shown)]
-            recovery._examples = diagram.examples(
-                pieces[worst], classes[worst], agreeing[worst], rng
-            )
-        return recovery
+    @property
+    def recovered(self) -> list[str]:
+        return [name for rule, name in enumerate(self._names) if rule not in self._missed]
 
     def metrics(self) -> dict[str, float]:
-        n_rules = len(self._probes.rules)
-        if n_rules < self._probes.n_best:
+        regions = self._regions
+        if not regions.is_whole:
             logger.warning(
-                f"[B] has {self._probes.n_best:,} rules, too many for the budget of predictions, "
-                f"so %[R] is estimated from {n_rules:,} of them, chosen at random."
+                f"The concept has {len(regions.judged.rules):,} rules, too many for the budget of "
+                f"predictions, so %[R] is estimated from {len(regions.rules):,} of them, chosen "
+                "at random."
             )
-        return {
-            "pct_recovered": 100 * (n_rules - len(self._missed)) / n_rules,
-            "recovered_exact": float(self._is_exact),
+        metrics = {
+            "pct_recovered": 100 * (regions.n_rules - len(self._missed)) / regions.n_rules,
+            "recovered_exact": float(self._failures.is_exact and regions.is_whole),
         }
+        if self._lacking:
+            metrics["pct_supported"] = 100 * self._lacking.count("") / len(self._lacking)
+        return metrics
 
-    def faults(self, domain: Domain, classify: Classifier) -> dict[int, Fault]:
-        """By the rule's position, the rules with most inputs first."""
-        if self._examples is None or not len(self._missed):
-            return {}
-        probes, rules = self._probes, self._probes.rules[self._missed]
-        ignored: dict[int, list[str]] = {rule: [] for rule in self._missed.tolist()}
-        for region in np.flatnonzero(~self._passes & ~probes.is_inside).tolist():
-            ignored[probes.rule[region]].append(domain.schema.names[probes.feature[region]])
-        names, is_obeyed = [*domain.class_names, None], self._passes[self._missed]
-        classes = rules.action.copy()  # a broken rule's example lies inside it
-        classes[is_obeyed] = domain.classify(self._examples[np.flatnonzero(is_obeyed)])
-        faults = list(
-            map(
-                Fault,
-                rule_names(domain, rules),
-                ["overgeneral" if obeyed else "broken" for obeyed in is_obeyed],
-                (1 - self._failed[self._missed]).tolist(),
-                map(tuple, ignored.values()),
-                input_phrases(domain.schema, self._examples),
-                [domain.class_names[index] for index in classes],
-                [names[index] for index in classify(self._examples)],
-            )
-        )
-        order = np.argsort(-rules.conditions.log_sizes().round(9), kind="stable")
-        return {int(self._missed[at]): faults[at] for at in order}
+    def table(self) -> str:
+        """The text of recovery.csv."""
+        regions, n_rules = self._regions, self._regions.n_rules
+        missed = [self._missed.get(rule) for rule in range(n_rules)]
 
-    def table(self, domain: Domain, faults: dict[int, Fault], train: Inputs | None) -> str:
-        rules = self._probes.rules
-        rows = [faults.get(rule) for rule in range(len(rules))]
-        shares = [None] * len(rules) if train is None else share_matched(rules.conditions, train)
+        def padded(values: list[Any], last: Any = None) -> list[Any]:
+            return values + [last] * (n_rules - len(values))
+
+        n_conditions = regions.rules.conditions.constrained(self._concept.schema).sum(axis=1)
         columns: dict[str, Any] = {
-            "condition": rules.conditions.to_strings(),
-            "action": [domain.class_names[action] for action in rules.action],
-            "train_share": shares,
-            "agreement": (1 - self._failed[: len(rules)]).tolist(),
-            "status": [fault.status if fault else "recovered" for fault in rows],
-            "ignored": [fault and "; ".join(fault.ignored) for fault in rows],
+            "condition": padded(regions.rules.conditions.to_strings(), "else"),
+            "action": [self._concept.class_names[action] for action in regions.actions],
+            "train_share": padded(self._train_shares()),
+            "agreement": (1 - self._failures.shares[:n_rules]).tolist(),
+            "status": [rule.status if rule else "recovered" for rule in missed],
+            "ignored": [rule and "; ".join(rule.ignored) for rule in missed],
         }
         for name in ("example", "example_class", "example_prediction"):
-            columns[name] = [fault and getattr(fault, name) for fault in rows]
-        return table_csv(columns | named_column(domain, rules))
+            columns[name] = [rule and getattr(rule, name) for rule in missed]
+        columns |= {
+            "n_conditions": padded(n_conditions.tolist()),
+            "share": regions.shares.tolist(),
+            "supported": padded([int(not text) for text in self._lacking]),
+            "lacking": padded(self._lacking),
+        }
+        return table_csv(columns | ({"rule": self._names} if self._concept.in_words else {}))
+
+    def _missed_rules(self, classify: Classifier) -> dict[int, MissedRule]:
+        regions, concept, passes = self._regions, self._concept, self._failures.passes
+        if not len(failing := np.flatnonzero(~passes)):
+            return {}
+        rules, first = np.unique(regions.rule[failing], return_index=True)
+        examples = self._failures.examples(failing[first])
+        ignored: dict[int, list[str]] = {rule: [] for rule in rules.tolist()}
+        for region in failing[regions.feature[failing] >= 0].tolist():
+            ignored[regions.rule[region]].append(concept.schema.names[regions.feature[region]])
+        texts, names = input_phrases(concept.schema, examples), [*concept.class_names, None]
+        truths, answers = concept.classify(examples), classify(examples)
+        lacking = dict(enumerate(self._lacking))
+        return {
+            rule: MissedRule(
+                self._names[rule],
+                "overgeneral" if passes[rule] else "broken",
+                1 - float(self._failures.shares[rule]),
+                tuple(ignored[rule]),
+                text,
+                concept.class_names[truth],
+                names[answer],
+                not lacking[rule] if rule in lacking else None,
+                lacking.get(rule, ""),
+            )
+            for rule, text, truth, answer in zip(ignored, texts, truths, answers, strict=True)
+        }
+
+    @cached_property
+    def _names(self) -> list[str]:
+        rules = self._regions.rules
+        names = rule_names(self._concept, rules, self._concept.in_words)
+        if self._regions.has_default:
+            names.append(default_phrase(self._concept.class_names[rules.fallback]))
+        return names
+
+    def _train_shares(self) -> list[float]:
+        regions, concept = self._regions, self._concept
+        if self._train is None:
+            return []
+        X = self._train.X
+        if regions.rules.ordered:
+            counts = np.bincount(concept.niche_of(X) + 1, minlength=len(concept.conditions) + 1)
+            return list((counts[1:][regions.niches] / len(X)).tolist())
+        shares = share_matched(regions.rules.conditions, X)
+        if regions.has_default:
+            shares.append(float(np.mean(concept.classify(X) == regions.rules.fallback)))
+        return shares
 
 
-def pct_recovered(sheet: Sheet, answers: NDArray[np.int64], min_agreement: float) -> float:
-    """%[R] alone, quickly enough for every checkpoint."""
-    probes = sheet.probes
-    passes = probes.passes(sheet.failed_shares(sheet.failures(answers)), min_agreement)
-    return 100 * int(np.count_nonzero(probes.is_recovered(passes))) / len(probes.rules)
-
-
-def rule_names(domain: Domain, rules: Rules) -> list[str]:
-    """`01#:1`, or `if a = 1 then yes` where the attributes have names."""
-    names = [domain.class_names[action] for action in rules.action.tolist()]
-    if not domain.schema.named:
-        return list(map("{}:{}".format, rules.conditions.to_strings(), names))
-    return list(map(rule_phrase, rules.conditions.to_text(domain.schema), names))
-
-
-def named_column(domain: Domain, rules: Rules) -> dict[str, list[str]]:
-    return {"rule": rule_names(domain, rules)} if domain.schema.named else {}
-
-
-def share_matched(conditions: Conditions, X: Inputs) -> list[float]:
-    counts = np.zeros(len(conditions))
-    for rules, _, matched in conditions.match_blocks(X):
-        counts[rules] += np.count_nonzero(matched, axis=1)
-    return list((counts / len(X)).tolist())
+def pct_recovered(sample: RegionSample, answers: NDArray[np.int64], min_agreement: float) -> float:
+    """%[R] from one sample alone, quickly enough for every checkpoint."""
+    regions = sample.regions
+    shares = sample.count(sample.failures(answers)) / sample.sizes.clip(1)
+    is_recovered = regions.is_recovered(shares <= regions.thresholds(min_agreement))
+    return 100 * int(np.count_nonzero(is_recovered)) / regions.n_rules

@@ -64,7 +64,7 @@ def test_random_rule_sets_agree_with_brute_force(n_bits):
     rng, conditions = random.Random(n_bits), ternary_conditions(n_bits)
     for _ in range(40):
         lines, classes = random_concept(conditions, rng)
-        optimal = from_rules(rules=lines).optimal
+        optimal = from_rules(rules=lines, partial=True).optimal
         check_against_brute_force(optimal, all_optimal(conditions, classes), rng)
 
 
@@ -72,7 +72,9 @@ def test_random_truth_tables_agree_with_brute_force():
     rng, conditions = random.Random(0), ternary_conditions(5)
     for _ in range(25):
         classes = {f"{x:05b}": int(rng.random() < 0.7) for x in range(32) if rng.random() < 0.95}
-        optimal = from_rules(rules=[f"{x}:{label}" for x, label in classes.items()]).optimal
+        optimal = from_rules(
+            rules=[f"{x}:{label}" for x, label in classes.items()], partial=True
+        ).optimal
         check_against_brute_force(optimal, all_optimal(conditions, classes), rng)
 
 
@@ -152,7 +154,7 @@ def test_each_action_may_hold_another_minimum_cover():
 
 def test_a_box_that_nearly_fits_picks_its_cover():
     lines = ["[0,0.5] [0,0.5]:a", "[0.5,1] [0.5,1]:b"]
-    optimal = from_rules(rules=lines).optimal
+    optimal = from_rules(rules=lines, partial=True).optimal
     for lower, upper, expected in [
         ([-np.inf, -np.inf], [0.48, np.inf], "[0.0,0.5] [0.0,1.0]"),
         ([-np.inf, -np.inf], [np.inf, 0.52], "[0.0,1.0] [0.0,0.5]"),
@@ -200,7 +202,7 @@ def test_it_is_computed_once_and_survives_pickling(monkeypatch):
 def test_sixteen_inputs_and_five_hundred_rules():
     domain = RandomRules(bits=16, n_rules=500)
     rules = domain.optimal.rules
-    can_be_right, can_be_wrong = domain.payoffs(rules.conditions, rules.action)
+    can_be_right, can_be_wrong = domain.concept.payoffs(rules.conditions, rules.action)
     assert (can_be_right == (rules.prediction == 1000)).all()
     assert (can_be_wrong != can_be_right).all()
     inputs = domain.enumerate(2**16).X
@@ -235,7 +237,9 @@ def test_payoffs_are_exact_over_the_domains_inputs():
     for _ in range(10):
         lines, classes = random_concept(conditions, rng)
         names, actions = zip(*product(conditions, range(2)), strict=True)
-        right, wrong = from_rules(rules=lines).payoffs(Ternary.from_strings(names), actions)
+        right, wrong = from_rules(rules=lines, partial=True).concept.payoffs(
+            Ternary.from_strings(names), actions
+        )
         met = [{classes[x] for x in conditions[name] if x in classes} for name in names]
         assert right.tolist() == [a in labels for a, labels in zip(actions, met, strict=True)]
         assert wrong.tolist() == [bool(m - {a}) for a, m in zip(actions, met, strict=True)]

@@ -6,8 +6,9 @@ from __future__ import annotations
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from knowgen.rules.covers import primes as cut_primes
 from knowgen.rules.covers import value_primes
-from knowgen.rules.covers.cubes import Budget, Cube, OverBudget
+from knowgen.rules.covers.cubes import Budget, Cube, OverBudget, members
 from knowgen.rules.covers.overlaps import AnySpace, remainder
 from knowgen.rules.covers.primes import covering_table
 from knowgen.rules.covers.setcover import Cover, minimum_covers
@@ -51,6 +52,8 @@ class Optimal:
     candidates: Rules
     _is_essential: NDArray[np.bool_]
     _choices: tuple[_Choice, ...] = ()
+    #: Where [B] is not unique: the rules that %[R] judges, and whether each is essential.
+    order_free: tuple[Rules, NDArray[np.bool_]] | None = None
 
     @classmethod
     def of_unique(cls, rules: Rules) -> Optimal:
@@ -110,12 +113,30 @@ class Optimal:
         return self.candidates[selected]
 
 
-def find_optimal(space: AnySpace, cubes: Sequence[Cube], classes: Sequence[int]) -> Optimal:
+def find_optimal(
+    space: AnySpace, cubes: Sequence[Cube], classes: Sequence[int], max_steps: int
+) -> Optimal:
     """[O] for niches and their class indices. It raises `OverBudget` past the budget."""
-    found = _search(space, tuple(cubes), tuple(classes))
+    found = _search(space, tuple(cubes), tuple(classes), max_steps)
     if isinstance(found, str):
         raise OverBudget(found)
     return found
+
+
+def only_minimum_rules(
+    space: AnySpace, cubes: Sequence[Cube], classes: Sequence[int], without: int, budget: Budget
+) -> Rules | None:
+    """The rules of [B] for all classes but one. None if they have several minimum covers."""
+    by_class, found, actions = _by_class(space, cubes, classes), [], []
+    for action, right in enumerate(by_class):
+        if action != without:
+            wrong = [cube for others in by_class if others is not right for cube in others]
+            solution = _minimise(space, right, wrong, budget)
+            if solution.covers:
+                return None
+            found += [solution.primes[column] for column in solution.essential]
+            actions += [action] * len(solution.essential)
+    return Rules(space.decode(found), np.array(actions, dtype=np.int64))
 
 
 def check_symbols(n_rules: int, n_features: int) -> None:
@@ -132,16 +153,17 @@ class _Solution(NamedTuple):
     primes: list[Cube]
     essential: list[int]
     covers: list[Cover]
+    #: The primes that alone cover some input. `essential` also has those that size forces.
+    sole: list[int]
 
 
 @lru_cache(maxsize=16)  # the runs of a sweep share one search, also one that fails
-def _search(space: AnySpace, cubes: tuple[Cube, ...], classes: tuple[int, ...]) -> Optimal | str:
-    budget = Budget(MAX_STEPS)
+def _search(
+    space: AnySpace, cubes: tuple[Cube, ...], classes: tuple[int, ...], max_steps: int
+) -> Optimal | str:
+    budget = Budget(max_steps)
     solutions: dict[tuple[int, float], _Solution] = {}
-    by_class: list[list[Cube]] = [[] for _ in range(max(classes) + 1)]
-    for cube, index in zip(cubes, classes, strict=True):
-        by_class[index].append(cube)
-    by_class = [space.joined(niches) for niches in by_class]
+    by_class = _by_class(space, cubes, classes)
     try:
         for action, right in enumerate(by_class):
             if len(by_class) == 2 and action == 1:  # it is right exactly where action 0 is wrong
@@ -151,9 +173,41 @@ def _search(space: AnySpace, cubes: tuple[Cube, ...], classes: tuple[int, ...]) 
             wrong = [cube for others in by_class if others is not right for cube in others]
             solutions[action, MAX_PAYOFF] = _minimise(space, right, wrong, budget)
             solutions[action, 0.0] = _minimise(space, wrong, right, budget)
-        return _assemble(space, solutions)
+        best = [solutions[action, MAX_PAYOFF] for action in range(len(by_class))]
+        order_free = _order_free(space, best, by_class, Budget(max_steps))
+        return replace(_assemble(space, solutions), order_free=order_free)
     except OverBudget as reason:
         return str(reason)
+
+
+def _by_class(space: AnySpace, cubes: Sequence[Cube], classes: Sequence[int]) -> list[list[Cube]]:
+    by_class: list[list[Cube]] = [[] for _ in range(max(classes) + 1)]
+    for cube, index in zip(cubes, classes, strict=True):
+        by_class[index].append(cube)
+    return [space.joined(niches) for niches in by_class]
+
+
+def _order_free(
+    space: AnySpace, best: list[_Solution], by_class: list[list[Cube]], budget: Budget
+) -> tuple[Rules, NDArray[np.bool_]] | None:
+    """Which minimum cover is found depends on the order of the columns. This set does not: for a
+    class with several, its essential primes, and every prime that covers an input they leave."""
+    if not any(solution.covers for solution in best):
+        return None
+    rows: list[tuple[Cube, int, bool]] = []
+    for action, (solution, inputs) in enumerate(zip(best, by_class, strict=True)):
+        essential = [
+            solution.primes[i] for i in (solution.sole if solution.covers else solution.essential)
+        ]
+        rows += [(prime, action, True) for prime in essential]
+        if solution.covers:
+            taken, primes = space.index(essential), space.index(solution.primes)
+            left = (p for cube in inputs for p in taken.subtract(cube, taken.everything, budget))
+            others = members(reduce(or_, map(primes.meeting, left), 0))
+            rows += [(solution.primes[i], action, False) for i in others]
+    cubes, actions, is_essential = zip(*rows, strict=True)
+    check_symbols(len(cubes), space.n_cuts)
+    return Rules(space.decode(cubes), np.array(actions, dtype=np.int64)), np.array(is_essential)
 
 
 def _minimise(space: AnySpace, on: list[Cube], off: list[Cube], budget: Budget) -> _Solution:
@@ -165,8 +219,8 @@ def _minimise(space: AnySpace, on: list[Cube], off: list[Cube], budget: Budget) 
         primes = cut_primes.find_primes(space, on, off, budget)
         essential, rows = covering_table(space, on, primes, budget, cut_primes.rows_within)
     covers = minimum_covers(rows, budget)
-    essential += [column for cover in covers if cover.unique for column in cover.chosen]
-    return _Solution(primes, essential, [cover for cover in covers if not cover.unique])
+    forced = [column for cover in covers if cover.unique for column in cover.chosen]
+    return _Solution(primes, essential + forced, [c for c in covers if not c.unique], essential)
 
 
 def _assemble(space: AnySpace, solutions: dict[tuple[int, float], _Solution]) -> Optimal:
@@ -174,7 +228,7 @@ def _assemble(space: AnySpace, solutions: dict[tuple[int, float], _Solution]) ->
     labels: list[tuple[int, float]] = []
     essential_rows = []
     choices = []
-    for label, (primes, essential, covers) in solutions.items():
+    for label, (primes, essential, covers, _) in solutions.items():
         columns = sorted(set(essential).union(*(cover.candidates for cover in covers)))
         row_of = {column: len(cubes) + rank for rank, column in enumerate(columns)}
         cubes += [primes[column] for column in columns]

@@ -10,30 +10,33 @@ from sklearn.tree import DecisionTreeClassifier
 from knowgen import RIS, Multiplexer, RealMultiplexer, Rules, Ternary, from_rules
 from knowgen.formats.populations import rules_from_strings
 from knowgen.run import Settings, run
-from knowgen.scoring import behaviour, diagram, probes, score_file, score_rules
+from knowgen.scoring import decision_diagram, predictions, rule_regions, score_file, score_rules
 from tests.scoring import brute_force
-from tests.scoring.brute_force import KINDS
+from tests.scoring.brute_force import FORMS, KINDS
 
 QUICK = Settings(n_test=10)
 
 
 @pytest.fixture
 def no_enumeration(monkeypatch):
-    for module in (behaviour, probes):
+    for module in (predictions, rule_regions):
         monkeypatch.setattr(module, "max_inputs", lambda has_rules: 0)
 
 
+@pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.usefixtures("no_enumeration")
-def test_counting_an_ordered_list_agrees_with_brute_force(kind):
+def test_counting_an_ordered_list_agrees_with_brute_force(kind, form):
     rng = np.random.default_rng(3)
-    for _ in range(15):
-        domain = brute_force.random_concept(kind, rng)
+    for _ in range(6):
+        domain = brute_force.random_concept(kind, form, rng)
         grid, names = brute_force.cells(domain), domain.class_names
         lines = brute_force.random_list(kind, rng, 5, names) + [f"else {names[0]}"] * rng.integers(
             2
         )
-        rules = rules_from_strings(lines, domain.n_features, names, "list", schema=domain.schema)
+        rules = rules_from_strings(
+            lines, domain.n_features, names, "list", schema=domain.schema, ordered=True
+        )
         matched = rules.conditions.matches(grid)
         first, default = matched.argmax(axis=0), -1 if rules.fallback is None else rules.fallback
         answers = np.where(matched.any(axis=0), rules.action[first], default)
@@ -100,7 +103,7 @@ def test_a_perfect_list_is_perfect_only_when_read_in_order(tmp_path):
     score = score_file(domain, tmp_path / "list.txt", ordered=True)
     assert (score.metrics["exact_accuracy"], score.metrics["pct_recovered"]) == (1, 100)
     assert score.overgeneral == score.overspecific == []
-    assert score_file(domain, tmp_path / "list.txt").metrics["exact_accuracy"] < 1
+    assert score_file(domain, tmp_path / "list.txt", ordered=False).metrics["exact_accuracy"] < 1
 
 
 def test_a_rule_of_a_list_answers_only_for_the_inputs_that_reach_it():
@@ -109,7 +112,7 @@ def test_a_rule_of_a_list_answers_only_for_the_inputs_that_reach_it():
 
 
 def test_a_list_past_the_budget_is_estimated(monkeypatch):
-    monkeypatch.setattr(diagram, "MAX_STEPS", 100)
+    monkeypatch.setattr(decision_diagram, "MAX_STEPS", 100)
     domain = Multiplexer(37)
     metrics = score_rules(domain, domain.niche_names, QUICK, ordered=True).metrics
     assert (metrics["pct_recovered"], metrics["recovered_exact"]) == (100, 0)

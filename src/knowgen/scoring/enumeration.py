@@ -1,15 +1,14 @@
-"""Input spaces that are small enough to be scored whole."""
+"""Scoring by enumeration, for a concept with few enough inputs to list."""
 
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knowgen.bits import Inputs, PackedBits
-from knowgen.domains.base import Dataset, Domain
+from knowgen.bits import n_words
+from knowgen.domains.dataset import Dataset
 from knowgen.rules.operations import Conditions, Positions
 from knowgen.rules.schema import Schema
 
@@ -19,21 +18,9 @@ def max_inputs(has_rules: bool) -> int:
     return 2**20 if has_rules else 2**16
 
 
-def is_small(domain: Domain, most_inputs: int) -> bool:
-    return domain.is_countable and (domain.n_inputs or 0) <= most_inputs
-
-
-def every_input(domain: Domain) -> Dataset:
-    return domain.enumerate(domain.n_inputs or 0)
-
-
-def row_bytes(domain: Domain) -> int:
-    return int(stored(domain.as_inputs(np.zeros((1, domain.n_features)))).nbytes)
-
-
-def stored(X: Inputs) -> NDArray[Any]:
-    """The array that holds the rows."""
-    return X.words if isinstance(X, PackedBits) else X
+def row_bytes(schema: Schema) -> int:
+    """The memory that one input takes."""
+    return 8 * (n_words(len(schema)) if schema.is_binary else len(schema))
 
 
 def members(pieces: Conditions, space: Dataset, schema: Schema) -> tuple[Positions, Positions]:

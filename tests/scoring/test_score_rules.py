@@ -81,11 +81,12 @@ def test_boxes_count_by_their_overlap_within_the_bounds():
         "[0.25,1] [0,0.5]:1",  # 2/3
         "[0,0.5] [0.5,1]:0",  # the right box with the wrong class
     ]
-    score = score_rules(BOARD, rules)
+    score = score_rules(BOARD, rules, ordered=False)
     assert score.metrics["pct_best_action"] == 50
     assert score.metrics["mean_best_overlap"] == pytest.approx((1 + 0.8 + 2 / 3 + 0) / 4)
     assert len(score.overgeneral) == 2
-    assert score_rules(BOARD, rules, Settings(min_overlap=0.6)).metrics["pct_best_action"] == 75
+    lenient = score_rules(BOARD, rules, Settings(min_overlap=0.6), ordered=False)
+    assert lenient.metrics["pct_best_action"] == 75
 
 
 def test_a_tree_finds_boxes():
@@ -150,7 +151,7 @@ def test_accuracies_agree_with_scikit_learn(domain):
 @pytest.mark.parametrize("n_bits", [7, 21, 70])
 def test_unseen_accuracy_leaves_out_exactly_the_inputs_trained_on(n_bits):
     fixed = "1" * (n_bits - 7)
-    domain = from_rules(rules=[f"{fixed}{x:07b}:{x % 3}" for x in range(128)])
+    domain = from_rules(rules=[f"{fixed}{x:07b}:{x % 3}" for x in range(128)], partial=True)
     result = run(domain, RIS(), KNeighborsClassifier(1), Settings(n_train=80))
     space = domain.enumerate(128)
     seen = {row.tobytes() for row in result.train.X.words}

@@ -1,4 +1,4 @@
-"""How much of [O] a set of rules holds."""
+"""%[O] and %[B]: which rules of [O] are written in a set of learned rules."""
 
 from __future__ import annotations
 
@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowgen.domains.base import Domain
-from knowgen.learners.adapter.live_rules import LiveRules
+from knowgen.domains.concept import Concept
 from knowgen.rules.covers.optimal import Optimal
 from knowgen.rules.ruleset import MAX_PAYOFF, Rules
 from knowgen.scoring import kernels
@@ -19,8 +18,8 @@ _ALMOST = 1 - 1e-9
 _MOST_CLASSES_APART = 32
 
 
-class Holding(NamedTuple):
-    """What a set of rules holds of each target."""
+class Presence(NamedTuple):
+    """Which of the `OptimalRules` are present in a set of learned rules, and in how many copies."""
 
     counts: Integers
     #: Only where some attributes are real.
@@ -34,40 +33,40 @@ class Holding(NamedTuple):
         return self.counts[kernels.PRESENT].astype(bool)  # type: ignore[no-any-return]
 
 
-class Cover:
-    """Some of the targets, as a rule one minimum cover."""
+class OptimalSubset:
+    """Some of the `OptimalRules`, usually one minimum cover."""
 
     def __init__(self, chosen: Mask, is_correct: Mask) -> None:
         self._optimal, self.best = chosen, chosen & is_correct
         self._members = np.column_stack([self._optimal, self.best]).astype(np.int64)
         self._n_optimal, self._n_best = self._members.sum(axis=0).tolist()
 
-    def expected(self, holding: Holding) -> Mask:
+    def expected(self, presence: Presence) -> Mask:
         """What a perfect learner of this kind holds: [O], or without a complete map, [B]."""
-        return self._optimal if holding.is_complete_map else self.best
+        return self._optimal if presence.is_complete_map else self.best
 
-    def metrics(self, holding: Holding) -> dict[str, float]:
+    def metrics(self, presence: Presence) -> dict[str, float]:
         (present, present_best), (strict, _), (copies, _) = (
-            holding.counts @ self._members
+            presence.counts @ self._members
         ).tolist()
         metrics = {}
-        if holding.is_complete_map:
+        if presence.is_complete_map:
             metrics["pct_optimal"] = 100 * present / self._n_optimal
             metrics["pct_optimal_strict"] = 100 * strict / self._n_optimal
-            if holding.numerosity:
-                metrics["pct_population_optimal"] = 100 * copies / holding.numerosity
+            if presence.numerosity:
+                metrics["pct_population_optimal"] = 100 * copies / presence.numerosity
         metrics["pct_best_action"] = 100 * present_best / self._n_best
-        if holding.best_overlap is not None:
-            overlaps = holding.best_overlap[self.expected(holding)]
+        if presence.best_overlap is not None:
+            overlaps = presence.best_overlap[self.expected(presence)]
             metrics["mean_best_overlap"] = float(overlaps.mean())
-        metrics["n_rules"] = float(holding.n_rules)
+        metrics["n_rules"] = float(presence.n_rules)
         return metrics
 
 
-class Targets:
+class OptimalRules:
     """The rules to look for: [O], or if it is not unique, all that a minimum cover may have."""
 
-    def __init__(self, domain: Domain, optimal: Optimal, min_overlap: float) -> None:
+    def __init__(self, concept: Concept, optimal: Optimal, min_overlap: float) -> None:
         self.optimal = optimal
         self.rules = optimal.rules if optimal.unique else optimal.candidates
         assert self.rules.prediction is not None
@@ -76,17 +75,17 @@ class Targets:
         self._keys = _keys(self.rules)
         # A sparse table lets nearly every other rule miss at its first probe.
         self._slots = _hash_table(self._keys, room=8 * len(self.rules))
-        self._schema = domain.schema
+        self._schema = concept.schema
         self._min_overlap = min_overlap * _ALMOST
         #: The only minimum cover, if there is only one.
         self.only_cover = self._cover(self.rules) if optimal.unique else None
 
-    def look_for(self, learned: Rules) -> tuple[Holding, Integers]:
+    def look_for(self, learned: Rules) -> tuple[Presence, Integers]:
         """What is held, and the target that each learned rule stands for, or `NO_TARGET`."""
         is_complete_map = learned.prediction is not None
         if self._schema.is_discrete:
             counts, target_of, totals = _count_equal(learned, self._keys, self._payoff_side)
-            return Holding(counts, None, is_complete_map, *totals), target_of
+            return Presence(counts, None, is_complete_map, *totals), target_of
         counts = np.zeros((3, len(self.rules)), dtype=np.int64)
         best_overlap, target_of = np.zeros(len(self.rules)), np.empty(len(learned), dtype=np.int64)
         statistics = _statistics(learned)
@@ -101,31 +100,24 @@ class Targets:
             counts,
         )
         totals = count_distinct(learned), int(statistics[2].sum())
-        return Holding(counts, best_overlap, is_complete_map, *totals), target_of
+        return Presence(counts, best_overlap, is_complete_map, *totals), target_of
 
-    def look_at(self, live: LiveRules) -> Holding:
-        counts = np.zeros((3, len(self._payoff_side)), np.int64)
-        totals = kernels.count_live(
-            live.masks, live.records, self._keys, self._payoff_side, self._slots, counts
-        )
-        return Holding(counts, None, live.is_complete_map, *totals)
-
-    def closest_cover(self, holding: Holding) -> Cover:
+    def closest_cover(self, presence: Presence) -> OptimalSubset:
         return self.only_cover or self._cover(
-            self.optimal.closest(self.rules[holding.present], _ALMOST)
+            self.optimal.closest(self.rules[presence.present], _ALMOST)
         )
 
-    def essentials(self) -> Cover:
+    def essentials(self) -> OptimalSubset:
         """The rules that every minimum cover has."""
         return self.only_cover or self._cover(self.optimal.essential)
 
-    def class_metrics(self, cover: Cover, holding: Holding) -> dict[str, float]:
+    def class_metrics(self, cover: OptimalSubset, presence: Presence) -> dict[str, float]:
         """%[B] of each class."""
         classes = self.rules.action[cover.best]
         wanted = np.bincount(classes)
         if len(wanted) > _MOST_CLASSES_APART:
             return {}
-        held = np.bincount(classes, holding.present[cover.best])
+        held = np.bincount(classes, presence.present[cover.best])
         shown = np.flatnonzero(wanted)
         return {f"pct_best_action_class_{c}": float(100 * held[c] / wanted[c]) for c in shown}
 
@@ -133,9 +125,9 @@ class Targets:
         size, unique = self.optimal.size, self.optimal.unique
         return {"optimal_size": float(size), "optimal_unique": float(unique)}
 
-    def _cover(self, rules: Rules) -> Cover:
+    def _cover(self, rules: Rules) -> OptimalSubset:
         counts, _, _ = _count_equal(rules, self._keys, self._payoff_side)
-        return Cover(counts[kernels.PRESENT].astype(bool), self._is_correct)
+        return OptimalSubset(counts[kernels.PRESENT].astype(bool), self._is_correct)
 
     def _clipped(self, rules: Rules) -> BoxRules:
         words, lower, upper = rules.conditions.parts(self._schema)
@@ -143,9 +135,11 @@ class Targets:
         return dense(lower), dense(upper), dense(rules.action, np.int64), dense(words)
 
 
-def targets_of(domain: Domain, min_overlap: float) -> Targets | None:
-    optimal = domain.optimal
-    return None if optimal is None else Targets(domain, optimal, min_overlap)
+def optimal_rules(concept: Concept | None, min_overlap: float) -> OptimalRules | None:
+    """None without a concept, or if it has no [O] within reach."""
+    if concept is None or (optimal := concept.optimal) is None:
+        return None
+    return OptimalRules(concept, optimal, min_overlap)
 
 
 def count_distinct(rules: Rules) -> int:
@@ -173,7 +167,7 @@ def _hash_table(targets: Keys, room: int) -> NDArray[np.int32]:
 
 
 def _keys(rules: Rules) -> Keys:
-    """The two halves of a ternary condition's words are `care` and `value`, as in `LiveRules`."""
+    """The two halves of a ternary condition's words are `care` and `value`."""
     words, *ends = rules.conditions.parts()
     numbers = (np.ascontiguousarray(end, np.float64).view(np.uint64) for end in ends)
     padding = np.zeros((len(words), words.shape[1] % 2), dtype=np.uint64)

@@ -1,6 +1,6 @@
 """An ordered list of rules as a decision diagram, which counts inputs at any width.
 
-Each node asks one yes-or-no question about one attribute, and each path ends at the first rule that
+Each node splits the values of one attribute in two, and each path ends at the first rule that
 matches. Paths that leave the same rules to decide share a node, so overlapping rules stay cheap.
 """
 
@@ -33,8 +33,8 @@ _STEPS_PER_NODE = 30
 _CELLS_AT_ONCE = 2**24
 
 
-class _Question(NamedTuple):
-    """Does an attribute lie in certain cells? A cell is a value, or the span between two cuts."""
+class _Split(NamedTuple):
+    """A test of whether an attribute lies in certain cells: values, or spans between two cuts."""
 
     feature: int
     cells: Bitset
@@ -64,12 +64,12 @@ class Diagram:
         self._edges: dict[int, Floats] = {}
         self._all_cells: list[Bitset] = []
         budget = Budget(MAX_STEPS)
-        questions = [
-            question
+        splits = [
+            split
             for feature in range(len(schema))
-            for question in self._questions(rules.conditions, feature, budget)
+            for split in self._splits(rules.conditions, feature, budget)
         ]
-        self._nodes = self._grow(questions, len(rules), budget)
+        self._nodes = self._grow(splits, len(rules), budget)
 
     def can_count(self, pieces: Conditions) -> bool:
         return len(self._nodes) * len(pieces) <= MAX_WORK
@@ -125,12 +125,12 @@ class Diagram:
         edges = self._edges[feature]
         return edges[_lowest(cells)], edges[cells.bit_length()]
 
-    def _questions(self, conditions: Conditions, feature: int, budget: Budget) -> list[_Question]:
+    def _splits(self, conditions: Conditions, feature: int, budget: Budget) -> list[_Split]:
         attribute = self._schema[feature]
         column = conditions.column(feature, attribute)
         if not attribute.is_real:
             self._all_cells.append((1 << len(attribute.values)) - 1)
-            return _value_questions(feature, column, budget)
+            return _value_splits(feature, column, budget)
         # A point has no volume, so the ends of two intervals that lie side by side are one cut.
         lower, upper = np.nextafter(column[:, 0], -np.inf), column[:, 1]
         cuts = np.unique([lower, upper])
@@ -139,25 +139,25 @@ class Diagram:
         self._edges[feature] = np.concatenate([[-np.inf], cuts, [np.inf]])
         self._all_cells.append((2 << len(cuts)) - 1)
         sides = zip(*(to_bitsets(end == cuts[:, None]) for end in (upper, lower)), strict=True)
-        return [_Question(feature, (2 << cut) - 1, *rules) for cut, rules in enumerate(sides)]
+        return [_Split(feature, (2 << cut) - 1, *rules) for cut, rules in enumerate(sides)]
 
-    def _grow(self, questions: list[_Question], n_rules: int, budget: Budget) -> list[_Node]:
+    def _grow(self, splits: list[_Split], n_rules: int, budget: Budget) -> list[_Node]:
         """The nodes, with the root first."""
         nodes: dict[tuple[Any, ...], _Node] = {}
         # One more rule, without conditions, stands for the inputs that no other matches.
-        stack: list[Any] = [(None, (2 << n_rules) - 1, tuple(self._all_cells), questions)]
+        stack: list[Any] = [(None, (2 << n_rules) - 1, tuple(self._all_cells), splits)]
         while stack:
-            edge, alive, cells, questions = stack.pop()
-            budget.spend(_STEPS_PER_NODE + len(questions))
-            alive, questions = _still_open(alive, cells, questions)
-            key = alive, *((at, cells[at]) for at in dict.fromkeys(q.feature for q in questions))
+            edge, alive, cells, splits = stack.pop()
+            budget.spend(_STEPS_PER_NODE + len(splits))
+            alive, splits = _still_open(alive, cells, splits)
+            key = alive, *((at, cells[at]) for at in dict.fromkeys(q.feature for q in splits))
             if key not in nodes:
-                node = nodes[key] = _Node(None if questions else _lowest(alive))
-                if questions:
-                    at, asked, _, _ = _best(alive, questions)
+                node = nodes[key] = _Node(None if splits else _lowest(alive))
+                if splits:
+                    at, asked, _, _ = _best(alive, splits)
                     for side in (cells[at] & asked, cells[at] & ~asked):
                         narrowed = (*cells[:at], side, *cells[at + 1 :])
-                        stack.append(((node, (at, cells[at], side)), alive, narrowed, questions))
+                        stack.append(((node, (at, cells[at], side)), alive, narrowed, splits))
             if edge is not None:
                 parent, step = edge
                 nodes[key].parents.append(edge)
@@ -231,8 +231,8 @@ def diagram_of(rules: Rules, schema: Schema) -> Diagram | None:
         return None
 
 
-def _value_questions(feature: int, allowed: Mask, budget: Budget) -> list[_Question]:
-    """A set of values and its opposite are one question, which names the set without value 0."""
+def _value_splits(feature: int, allowed: Mask, budget: Budget) -> list[_Split]:
+    """A set of values and its opposite are one split, which names the set without value 0."""
     rules = np.flatnonzero(~allowed.all(axis=1))
     budget.spend(len(rules))
     says_no = allowed[rules, 0]
@@ -240,7 +240,7 @@ def _value_questions(feature: int, allowed: Mask, budget: Budget) -> list[_Quest
     sets = to_bitsets(allowed[rules] ^ says_no[:, None])
     for rule, cells, side in zip(rules.tolist(), sets, says_no.tolist(), strict=True):
         sides.setdefault(cells, [0, 0])[side] |= 1 << rule
-    return [_Question(feature, cells, *sides[cells]) for cells in sorted(sides)]
+    return [_Split(feature, cells, *sides[cells]) for cells in sorted(sides)]
 
 
 def _is_weighted(rules: Rules) -> bool:
@@ -263,25 +263,25 @@ def _lowest(bitset: Bitset) -> int:
 
 
 def _still_open(
-    alive: Bitset, cells: tuple[Bitset, ...], questions: list[_Question]
-) -> tuple[Bitset, list[_Question]]:
-    """The rules that may yet decide an input in these cells, and the questions that they ask."""
+    alive: Bitset, cells: tuple[Bitset, ...], splits: list[_Split]
+) -> tuple[Bitset, list[_Split]]:
+    """The rules that may yet decide an input in these cells, and the splits that they need."""
     unsettled, waiting = [], 0
-    for question in questions:
-        here = cells[question.feature]
-        if not here & question.cells:
-            alive &= ~question.yes
-        elif not here & ~question.cells:
-            alive &= ~question.no
+    for split in splits:
+        here = cells[split.feature]
+        if not here & split.cells:
+            alive &= ~split.yes
+        elif not here & ~split.cells:
+            alive &= ~split.no
         else:
-            unsettled.append(question)
-            waiting |= question.yes | question.no
+            unsettled.append(split)
+            waiting |= split.yes | split.no
     alive &= (2 << _lowest(alive & ~waiting)) - 1  # nothing after a rule that surely matches
-    return alive, [question for question in unsettled if (question.yes | question.no) & alive]
+    return alive, [split for split in unsettled if (split.yes | split.no) & alive]
 
 
-def _best(alive: Bitset, questions: list[_Question]) -> _Question:
-    """Of the first rule's questions, the one that most rules ask. For a tree, that is its root."""
+def _best(alive: Bitset, splits: list[_Split]) -> _Split:
+    """Of the first rule's splits, the one that most rules need. For a tree, that is its root."""
     first = alive & -alive
-    own = (question for question in questions if (question.yes | question.no) & first)
-    return max(own, key=lambda question: ((question.yes | question.no) & alive).bit_count())
+    own = (split for split in splits if (split.yes | split.no) & first)
+    return max(own, key=lambda split: ((split.yes | split.no) & alive).bit_count())

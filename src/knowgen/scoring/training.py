@@ -1,0 +1,200 @@
+"""A model's scores at each checkpoint of its training, and at the end."""
+
+from __future__ import annotations
+
+import logging
+from contextlib import nullcontext
+from functools import cached_property
+
+import numpy as np
+
+from knowgen.domains.concept import Concept
+from knowgen.domains.dataset import Dataset
+from knowgen.errors import KnowgenError, shortened
+from knowgen.formats.csv_writer import rules_csv, table_csv
+from knowgen.learners.adapter import Adapter
+from knowgen.metrics import TIMES
+from knowgen.rules.ruleset import Rules
+from knowgen.scoring.accuracy import DistinctInputs, accuracy, share
+from knowgen.scoring.optimal_rules import OptimalRules, Presence, count_distinct, optimal_rules
+from knowgen.scoring.predictions import PredictionScorer, Scores
+from knowgen.scoring.recovery import pct_recovered
+from knowgen.scoring.rule_regions import RegionSample, rule_regions
+from knowgen.scoring.rule_status import RuleScores, rule_history, rule_scores
+from knowgen.settings import Settings, Stream
+
+logger = logging.getLogger(__name__)
+
+#: %[R] is a curve if it takes no more predictions than this over all the checkpoints.
+MAX_CURVE_PREDICTIONS = 500_000
+
+
+class TrainingScorer:
+    """Scores a learner against one concept: at each `checkpoint`, and then by `finish`."""
+
+    def __init__(
+        self,
+        concept: Concept | None,
+        learner: Adapter,
+        train: Dataset,
+        test: Dataset,
+        settings: Settings,
+        n_checkpoints: int,
+    ) -> None:
+        self._concept, self._learner, self._settings = concept, learner, settings
+        self._test, self._n_checkpoints, self.has_curves = test, n_checkpoints, n_checkpoints > 0
+        self._samples = {"test_accuracy": test}
+        if learner.has_epochs:
+            self._samples["train_accuracy"] = train
+        self._last_recovered = b"", 0.0
+        self._history: list[tuple[int, Presence]] = []
+        self._times: dict[str, float] = {}
+        self._has_missed_a_point = False
+        #: The metrics at each step. A step that is scored again keeps the later values.
+        self.points: dict[int, dict[str, float]] = {}
+        #: The model's rules, once `finish` has been called.
+        self.rules: Rules | None = None
+
+    def checkpoint(self, step: int) -> dict[str, float]:
+        """Add a point to each curve, and return it."""
+        point = self.points[step] = {}
+        if (rules := self._learner.rules()) is not None:
+            self._score_rules(step, rules)
+        try:
+            self._score_predictions(step)
+        except Exception as error:
+            if self._learner.predicts_when_partly_trained or isinstance(error, KnowgenError):
+                raise
+            if not self._has_missed_a_point:
+                logger.warning(
+                    f"{self._learner.name} could not predict when partly trained, so its "
+                    f"curves lack such checkpoints. The first gave {type(error).__name__}: "
+                    f"{shortened(str(error), 200)}"
+                )
+            self._has_missed_a_point = True
+        return point
+
+    def finish(self, step: int, presented: Dataset) -> Scores:
+        """The final scores, which are also made the last point of each curve."""
+        learner, n_classes = self._learner, len(self._learner.class_names)
+        self.rules = rules = learner.rules()
+        scorer = PredictionScorer(
+            self._concept,
+            learner.predict,
+            n_classes,
+            self._settings,
+            rules,
+            rules_are_exact=learner.rules_are_exact,
+        )
+        with learner.watched(*scorer.workload(self._test, presented)):
+            found = scorer.scores(self._test, presented)
+            found.metrics["train_accuracy"] = accuracy(learner.predict, presented.X, presented.y)
+        point = self.points[step] = {}
+        if rules is not None:
+            written = rule_scores(self._concept, self._optimal, rules)
+            found.metrics = written.metrics | found.metrics
+            self._finish_rules(step, written)
+            found.tables |= self._rule_tables(rules, written, found, presented)
+        point |= {name: found.metrics[name] for name in self._samples}
+        if self._region_sample is not None:
+            self._record(step, {"pct_recovered": found.metrics["pct_recovered"]})
+            n_points = sum("pct_recovered" in each for each in self.points.values())
+            found.metrics["recovered_checkpoints"] = float(n_points)
+        point |= learner.curve_metrics()
+        found.metrics = point | found.metrics | (self._times if self.has_curves else {})
+        return found
+
+    def curves(self) -> dict[str, list[tuple[int, float]]]:
+        curves: dict[str, list[tuple[int, float]]] = {}
+        for step, point in self.points.items():
+            for name, value in point.items():
+                curves.setdefault(name, []).append((step, value))
+        return curves
+
+    def curves_csv(self) -> str:
+        points = self.points.values()
+        columns = {name: [point.get(name) for point in points] for name in self.curves()}
+        return table_csv({"step": list(self.points), **columns})
+
+    def _score_rules(self, step: int, rules: Rules) -> None:
+        if self._optimal is None:
+            self.points[step]["n_rules"] = float(count_distinct(rules))
+            return
+        presence, _ = self._optimal.look_for(rules)
+        self._history.append((step, presence))
+        if self._optimal.only_cover is None:  # which cover counts is known only at the end
+            self.points[step]["n_rules"] = float(presence.n_rules)
+        else:
+            self._record(step, self._optimal.only_cover.metrics(presence))
+
+    def _score_predictions(self, step: int) -> None:
+        # Later checkpoints show their progress, so only the first could seem to hang.
+        remedy = "Each checkpoint asks for as many, so lower n_checkpoints or n_test."
+        watch = self._learner.watched(len(self._inputs), remedy)
+        # A model that has yet to meet a class may take log(0).
+        with watch if len(self.points) == 1 else nullcontext(), np.errstate(all="ignore"):
+            answers = self._inputs.predict(self._learner.predict)
+        point = self.points[step]
+        for (name, data), given in zip(self._samples.items(), answers, strict=False):
+            point[name] = share(given == data.y)
+        if self._region_sample is not None:
+            # Once a learner has settled, its answers stay the same from one checkpoint to the next.
+            if (key := answers[-1].tobytes()) != self._last_recovered[0]:
+                least = self._settings.min_agreement
+                self._last_recovered = key, pct_recovered(self._region_sample, answers[-1], least)
+            self._record(step, {"pct_recovered": self._last_recovered[1]})
+        point |= self._learner.curve_metrics()
+
+    @cached_property
+    def _optimal(self) -> OptimalRules | None:
+        return optimal_rules(self._concept, self._settings.min_overlap)
+
+    @cached_property
+    def _region_sample(self) -> RegionSample | None:
+        """The inputs on which %[R] is followed, if there are checkpoints and that is cheap."""
+        if not self.has_curves:
+            return None
+        has_rules, budget = self._learner.offers_rules, self._settings.max_predictions
+        regions = rule_regions(self._concept, has_rules, budget)
+        if regions is None or regions.n_rows * self._n_checkpoints > MAX_CURVE_PREDICTIONS:
+            return None
+        return regions.first_sample(self._settings.rng(Stream.RECOVERY))
+
+    @cached_property
+    def _inputs(self) -> DistinctInputs:
+        for_recovery = [] if self._region_sample is None else [self._region_sample.X]
+        return DistinctInputs(*(data.X for data in self._samples.values()), *for_recovery)
+
+    def _finish_rules(self, step: int, written: RuleScores) -> None:
+        self.points[step]["n_rules"] = written.metrics["n_rules"]
+        if written.presence is None or written.cover is None or self._optimal is None:
+            return
+        self._history.append((step, written.presence))
+        is_scored = self._optimal.only_cover is not None
+        for at, presence in self._history[-1:] if is_scored else self._history:
+            self._record(at, written.cover.metrics(presence))
+
+    def _rule_tables(
+        self, rules: Rules, written: RuleScores, found: Scores, presented: Dataset
+    ) -> dict[str, str]:
+        learner = self._learner
+        if not (reproduces := bool(found.metrics["rules_reproduce_model"])):
+            where = " on rows with missing cells" * bool(np.isnan(self._test.X).any())
+            logger.warning(
+                f"The rules of {learner.name} do not give all of its predictions{where}, so "
+                "rules.csv describes the model and cannot stand in for it."
+            )
+        statuses = None if written.statuses is None else written.statuses.tolist()
+        names, schema = learner.class_names, learner.columns.schema
+        text = rules_csv(rules, names, statuses, schema=schema, reproduces=reproduces)
+        tables = {"rules.csv": text}
+        if self._concept is not None and self._optimal is not None:
+            history = rule_history(self._optimal, self._history, presented.X, self._concept)
+            tables["rule_history.csv"] = table_csv(history)
+        return tables
+
+    def _record(self, step: int, metrics: dict[str, float]) -> None:
+        self.points[step] |= metrics
+        for time, metric in TIMES.items():
+            if metrics.get(metric) == 100:
+                self._times.setdefault(time, float(step))
