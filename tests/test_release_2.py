@@ -101,6 +101,24 @@ def test_stored_runs_load_and_predict_the_same(old_store):
         assert loaded.predict(inputs(then)).tolist() == then["classes"]
 
 
+def test_rules_are_read_with_the_attributes_that_the_file_had_then(old_store):
+    then = EXPECTED["runs"]["data"]
+    [copy] = Path("mlruns").glob(f"*/{then['id']}/artifacts/input.domain.path.csv")
+    copy.write_text(copy.read_text().replace("stalk", "CustomerID"))  # as if read otherwise today
+    assert knowgen.load_run(then["id"]).predict(inputs(then)).tolist() == then["classes"]
+
+
+def test_repeat_gives_the_same_numbers_or_the_correction_and_keeps_corrected_runs_apart(
+    cli, old_store
+):
+    runs = EXPECTED["runs"]
+    assert "metrics are as in" in cli(f"repeat {runs['xcs']['id']}").err
+    assert len(knowgen.compare({"learner": "xcs"}).groups) == 1
+    for name in ("default_class", "tree"):
+        assert "now count as one rule" in cli(f"repeat {runs[name]['id']}", status=1).err
+    assert len(knowgen.compare({"domain": "rules"}).groups) == 4
+
+
 def test_the_store_gives_its_table_and_its_report(cli, old_store):
     rows = stores.rows(cli("compare --format csv --out report").out)
     accuracies = [float(row["mean"]) for row in rows if row["metric"] == "test_accuracy"]

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import knowgen
 from knowgen.cli.config import catalogue, overrides, planning
 from knowgen.cli.config.composing import Composer
 from tests import stores
@@ -228,10 +229,38 @@ def test_every_overlay_runs_when_shrunk(cli, overlay):
 
 def test_a_single_run_names_the_rules_that_it_missed(cli):
     out = cli("run domain=position learner=tree learner.max_depth=1").out
-    first, heading, *faults, more = out.splitlines()
+    first, heading, *missed, split = out.splitlines()
     assert "%[R]  16.7" in first
-    assert (heading, len(faults), more) == ("Not recovered:", 3, "  recovery.csv lists 2 more.")
+    assert (heading, len(missed)) == ("Not recovered (the first 3 of 5):", 3)
+    assert "the training rows support 5 and lack evidence for 0" in split
+    assert split in stores.runs()[0].data.tags["mlflow.note.content"]
     assert "Not recovered" not in cli("run -m learner=tree n_train=5,6").out
+
+
+def test_a_null_domain_seed_gives_one_group_with_a_concept_for_each_data_seed(cli):
+    family = "domain=random_rules domain.seed=null"
+    line = f"run {family} learner=tree n_train=40 log_figures=false resume=true -m"
+    cli(f"{line} seed=0,1")
+    assert "2 of 3 runs have finished" in cli(f"{line} seed=0,1,2").err
+    concepts = [run.data.tags["knowgen.concept_fingerprint"] for run in stores.runs()]
+    assert concepts == [knowgen.RandomRules(seed=seed).fingerprint for seed in range(3)]
+    assert "metrics are as in" in cli(f"repeat {stores.runs()[1].info.run_id}").err
+    [row] = stores.rows(cli("compare --format csv --metric test_accuracy").out)
+    assert row["n"] == "3"
+    for command in ("optimal", "generate"):
+        fixed = cli(f"{command} domain=random_rules domain.seed=2 seed=2").out
+        assert cli(f"{command} {family} seed=2").out == fixed
+
+
+def test_a_file_is_shuffled_and_a_samplers_rows_are_not_and_the_params_say_so(home):
+    Path("rows.csv").write_text("a,class\n" + "".join(f"{i % 7},{i % 2}\n" for i in range(40)))
+    lines = ["", "domain=data domain.path=rows.csv", "domain=data domain.path=rows.csv shuffle=0"]
+    logged = [planned(f"learner=tree {line}")[0].params for line in lines]
+    assert [(each["shuffle"], each["n_train"]) for each in logged] == [
+        ("false", "1000"),
+        ("true", "30"),
+        ("false", "30"),
+    ]
 
 
 def test_a_sweep_gives_only_a_few_notices_of_one_kind(cli):

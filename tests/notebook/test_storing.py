@@ -12,6 +12,7 @@ import knowgen as k
 from knowgen.records.stored_run import CONFIG_TAG
 from knowgen.run import Settings, run
 from tests import stores
+from tests.own_parts import Tabled
 
 CONCEPT = """attribute colour: red, green
 attribute size: 0..10
@@ -48,6 +49,12 @@ SAME_RUNS = {
         k.RIS(),
         DecisionTreeClassifier(),
         Settings(tune=True, grid={"max_depth": [1, 2]}),
+    ),
+    "domain=random_rules domain.seed=null learner=tree seed=3": lambda: (
+        k.RandomRules(seed=None),
+        k.RIS(),
+        DecisionTreeClassifier(),
+        Settings(seed=3),
     ),
     "domain=data domain.path=rows.csv learner=tree": lambda: (
         k.from_data("rows.csv"),
@@ -97,6 +104,32 @@ def test_objects_that_differ_where_no_config_could_show_it_are_not_grouped(home)
     for weights, C in [([1, 1, 1], 1), ([1, 1, 9], 1), ([1, 1, 1], 2)]:
         k.track(run(domain, Skewed(weights), make_pipeline(StandardScaler(), SVC(C=C)), settings))
     assert len({each.data.tags[CONFIG_TAG] for each in stores.runs()}) == 3
+
+
+ROWS = "x0,x1,class\n" + "0,0,a\n0,1,a\n1,0,b\n1,1,b\n" * 5
+TREE = DecisionTreeClassifier()
+EDITS = {
+    "data": (ROWS, ROWS + "1,1,b\n", lambda: (k.from_data("f.txt"), k.RIS(), TREE)),
+    "concept": ("0#:a\n1#:b", "#0:a\n#1:b", lambda: (k.from_rules("f.txt"), k.RIS(), TREE)),
+    "sampler": (
+        ROWS,
+        ROWS + "1,1,b\n",
+        lambda: (k.from_rules(rules=["0#:a", "1#:b"]), k.FromFile("f.txt"), TREE),
+    ),
+    "learner": ("0", "1", lambda: (k.Multiplexer(), k.RIS(), Tabled("f.txt"))),
+}
+
+
+@pytest.mark.parametrize("owner", EDITS)
+def test_a_result_is_not_stored_with_a_file_that_was_edited_since(home, owner):
+    before, after, parts = EDITS[owner]
+    Path("f.txt").write_text(before)
+    result = run(*parts())
+    k.track(result)
+    Path("f.txt").write_text(after)
+    with pytest.raises(k.KnowgenError, match=r"f\.txt has changed"):
+        k.track(result)
+    assert len(stores.runs()) == 1
 
 
 def test_only_a_result_is_tracked(home):

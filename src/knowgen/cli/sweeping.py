@@ -12,7 +12,7 @@ from knowgen.cli.config import catalogue
 from knowgen.errors import KnowgenError
 from knowgen.records.stored_run import StoredRun
 from knowgen.sweep import shutdown
-from knowgen.sweep.job import Executor, Job, Outcome
+from knowgen.sweep.job import Executor, Job
 from knowgen.sweep.resume import finished_before
 from knowgen.sweep.run_job import open_store, run_in_sequence
 from knowgen.tracking.location import Location, notice_experiment_variables
@@ -75,8 +75,8 @@ def _run(jobs: Sequence[Job], execute: Executor, swept: SweepResult, *, is_singl
             if outcome.run is not None:
                 swept.finished.append(outcome.run)
                 terminal.say(_line(outcome.run, title.ljust(width)), is_result=True)
-                if is_single and outcome.faults:
-                    terminal.say(_faults(outcome), is_result=True)
+                if is_single and outcome.missed_rules:
+                    terminal.say(outcome.missed_rules, is_result=True)
             elif outcome.is_store_lost:
                 losses.append(str(outcome.error))
             else:
@@ -90,14 +90,7 @@ def _run(jobs: Sequence[Job], execute: Executor, swept: SweepResult, *, is_singl
 def _line(run: StoredRun, title: str) -> str:
     scores = []
     for name in (name for name in MAIN_METRICS if name in run.metrics):
-        is_estimate = run.metrics.get(metrics.METRICS[name].exact_if or "") == 0
-        value = metrics.ESTIMATE * is_estimate + metrics.show(name, run.metrics[name])
+        mark = metrics.ESTIMATE if metrics.is_estimate(name, run.metrics) else ""
+        value = mark + metrics.show(name, run.metrics[name])
         scores.append(f"{metrics.label(name)} {value:>5}")
     return "  ".join([run.run_id[:8], title, *scores])
-
-
-def _faults(outcome: Outcome) -> str:
-    lines = [f"  {fault}" for fault in outcome.faults]
-    if n_more := outcome.n_faults - len(lines):
-        lines.append(f"  recovery.csv lists {n_more:,} more.")
-    return "\n".join(["Not recovered:", *lines])

@@ -47,7 +47,8 @@ def config_of(domain: Domain, sampler: Any, learner: Any, settings: Settings) ->
 
 def _recipe_of(domain: Domain) -> Recipe:
     """Rules that came from no file and no list count as the file that `describe` gives."""
-    maker, arguments = domain.recipe or (from_rules if domain.ruled else type(domain), {})
+    has_rules = domain.concept is not None and domain.concept.rules is not None
+    maker, arguments = domain.recipe or (from_rules if has_rules else type(domain), {})
     if maker is from_rules and not (arguments.get("path") or arguments.get("rules")):
         return maker, arguments | {"path": DESCRIBED}
     return maker, arguments

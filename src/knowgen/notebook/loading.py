@@ -6,6 +6,8 @@ import json
 import math
 import os
 import tempfile
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,19 +16,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knowgen.cli.config import components, params
-from knowgen.cli.config.stored import stored_config
+from knowgen.cli.config import components
+from knowgen.cli.config.stored import artifact, stored_config
 from knowgen.domains.base import Domain
+from knowgen.domains.files import from_rules
 from knowgen.errors import KnowgenError
 from knowgen.formats.populations import read_population
 from knowgen.learners.adapter import Predictor
-from knowgen.notebook.storing import ATTRIBUTES
-from knowgen.records.stored_run import CONCEPT_TAG, StoredRun
+from knowgen.records.stored_run import CLASSES_TAG, CONCEPT_TAG, StoredRun
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Attribute, Schema
 from knowgen.rules.voting import vote
 from knowgen.scoring import display
 from knowgen.settings import Settings, Stream
+from knowgen.sweep import notices
+from knowgen.sweep.stored_content import ATTRIBUTES
 from knowgen.tracking.location import Location, uri_or_environment
 from knowgen.tracking.model import stored_predictor
 from knowgen.tracking.store import Store
@@ -35,20 +39,32 @@ from knowgen.tracking.store import Store
 def load_run(
     run_id: str, *, dir: str | os.PathLike[str] = ".", uri: str | None = None
 ) -> "LoadedRun":
-    """The finished run whose id starts with `run_id`. `dir` and `uri` are as for `track`.
+    """Load a finished run from the store.
 
-    Its rules and its predictor import the code that the run names, so load only runs that you
+    Its rules and its predictor may import the code that the run names, so load only runs that you
     would trust as code.
+
+    Parameters
+    ----------
+    run_id
+        The run's id, or the start of it.
+    dir, uri
+        The `tracking.*` keys. `uri=""` ignores MLFLOW_TRACKING_URI.
+
+    Returns
+    -------
+    LoadedRun
+        Its `params`, `metrics`, `curves`, `rules` and `predictor`.
     """
     store = Store(Location.of(dir, uri_or_environment(uri)))
-    run = store.find_run(run_id)
+    run = store.find_run(str(run_id))
     if run.status != "FINISHED":
         raise KnowgenError(f"Run {run.run_id} is {run.status}, so it has no result to load.")
     return LoadedRun(store, run)
 
 
 class LoadedRun:
-    """Everything but the params and the metrics is read from the store on first use."""
+    """A stored run. All but its params and its metrics is read from the store on first use."""
 
     def __init__(self, store: Store, run: StoredRun) -> None:
         self._store, self._run = store, run
@@ -105,8 +121,7 @@ class LoadedRun:
     @cached_property
     def _attributes(self) -> tuple[Schema, tuple[str, ...]]:
         if (text := self._store.read_artifact(self._run, ATTRIBUTES)) is None:
-            domain, _ = self._setting
-            return domain.schema, domain.class_names
+            return self._attributes_of_older_run()
         stored = json.loads(text)
         attributes = (
             Attribute(each["name"], tuple(each["values"]), tuple(each["bounds"]))
@@ -114,20 +129,41 @@ class LoadedRun:
         )
         return Schema(tuple(attributes), stored["named"]), tuple(stored["class_names"])
 
+    def _attributes_of_older_run(self) -> tuple[Schema, tuple[str, ...]]:
+        if self._domain is not None:
+            return self._domain.schema, self._domain.class_names
+        if self.params["domain._target_"] != "knowgen.from_data":
+            raise KnowgenError(f"The domain of run {self.run_id} is no longer the one that it had.")
+        # The file is read otherwise today, but concept.txt declares the attributes that it had.
+        declarations = [line for line in self._concept_lines() if line.startswith("attribute ")]
+        schema = from_rules(rules=[*declarations, "if true then any"]).schema
+        return schema, tuple(json.loads(self._run.tags[CLASSES_TAG]))
+
     @cached_property
-    def _setting(self) -> tuple[Domain, Settings]:
-        with tempfile.TemporaryDirectory() as scratch:
+    def _domain(self) -> Domain | None:
+        """The very domain of the run: from its config, or else from the rules that it stored."""
+        with tempfile.TemporaryDirectory() as scratch, notices.sent_to(lambda notice: None):
             config = stored_config(self._store, self._run, Path(scratch))
-            domain = components.build(config, "domain")
-            if domain.fingerprint != self._run.tags[CONCEPT_TAG]:
-                raise KnowgenError(f"{domain.name} is no longer the concept of run {self.run_id}.")
-        return domain, params.settings_of(config)
+            makers: list[Callable[[], Domain]] = [
+                lambda: components.build(config, "domain"),
+                lambda: from_rules(rules=self._concept_lines(), partial=True),
+            ]
+            for make in makers:
+                with suppress(KnowgenError):
+                    if (domain := make()).fingerprint == self._run.tags[CONCEPT_TAG]:
+                        return domain
+        return None
+
+    def _concept_lines(self) -> list[str]:
+        return artifact(self._store, self._run, "concept.txt").decode().splitlines()
 
     def _rules_reproduce_model(self, rules: Rules) -> bool:
         if "rules_reproduce_model" in self.metrics:
             return bool(self.metrics["rules_reproduce_model"])
         # The first release did not check that, so its rules must earn the stored accuracy.
-        domain, settings = self._setting
+        if (domain := self._domain) is None:
+            return False
+        settings = Settings(n_test=int(self.params["n_test"]), seed=int(self.params["data_seed"]))
         test = domain.sample(settings.n_test, settings.rng(Stream.TEST))
         answers = vote(rules, test.X, n_classes=len(domain.class_names))
         return math.isclose(np.mean(answers == test.y), self.metrics["test_accuracy"])

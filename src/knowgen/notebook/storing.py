@@ -1,22 +1,20 @@
 """`knowgen.track`: a result from Python, stored as the command line would store it."""
 
-import json
 import os
 import tempfile
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from knowgen.cli.config import planning
+from knowgen.cli.config.config import Config
 from knowgen.errors import KnowgenError
 from knowgen.notebook.configs import DESCRIBED, config_of
 from knowgen.records import source
 from knowgen.run import Result
-from knowgen.sweep import run_job, stored_content
+from knowgen.run.data import fingerprint, training_set
+from knowgen.sampling.from_file import FromFile
+from knowgen.sweep import notices, run_job, stored_content
 from knowgen.tracking.location import uri_or_environment
-from knowgen.tracking.run_writer import RunContent
-
-#: A domain that was made in a notebook cannot be made again, so its run says what it was like.
-ATTRIBUTES = "attributes.json"
 
 
 def track(
@@ -27,26 +25,63 @@ def track(
     experiment: str = "knowgen",
     log_model: bool = False,
 ) -> str:
-    """Store what `knowgen.run.run` returned, and give the run's id.
+    """Store a result as a run, which `compare` groups with the same run from the command line.
 
-    `compare` groups it with runs of the same settings from the command line. `dir`, `uri` and
-    `experiment` are the `tracking.*` keys; `uri=""` ignores MLFLOW_TRACKING_URI.
+    Parameters
+    ----------
+    result
+        What `knowgen.run.run` returned. It is refused if a file that it used has changed since.
+    dir, uri, experiment
+        The `tracking.*` keys. `uri=""` ignores MLFLOW_TRACKING_URI.
+    log_model
+        Whether to store the trained model too, as an MLflow model.
+
+    Returns
+    -------
+    str
+        The id of the new run.
     """
-    if not isinstance(result, Result) or result.settings is None:
+    if not isinstance(result, Result) or result.settings is None or result.started is None:
         raise KnowgenError("track takes a Result that this version's knowgen.run.run returned.")
     domain = result.domain
     config = config_of(domain, result.sampler, result.learner, result.settings)
     tracking = {"dir": os.fspath(dir), "uri": uri_or_environment(uri), "experiment": experiment}
     config = replace(config, values=config.values | {"tracking": tracking, "log_model": log_model})
-    # A notebook outlives edits to the user's files, and stores that are deleted and made anew.
+    # A notebook outlives installs, and stores that are deleted and made anew.
     source.forget()
     run_job.open_store.cache_clear()
+    with notices.sent_to(lambda notice: None):  # they were given when the files were first read
+        if changed := _changed_file(result, config):
+            raise KnowgenError(
+                f"{changed} has changed since this result was computed, so the run would be stored "
+                "with a file that does not give its metrics. Read the file and run again."
+            )
     with tempfile.TemporaryDirectory() as scratch:
         if config.values["domain"].get("path") == DESCRIBED:
             config.file_copies["domain.path"] = file = Path(scratch, DESCRIBED)
             file.write_text(domain.describe(), encoding="utf-8")
         job = planning.plan_with(config, domain, result.sampler, result.learner)
         content = stored_content.before_training(job) | stored_content.after_training(job, result)
-    attributes = json.dumps(asdict(domain.schema) | {"class_names": domain.class_names})
-    content |= RunContent(files={ATTRIBUTES: attributes.encode()})
     return run_job.store_whole(job.location, job.experiment, job.name, content).run_id
+
+
+def _changed_file(result: Result, config: Config) -> str | None:
+    """The name of an input file or a module that is no longer as it was for the result.
+
+    A domain or `FromFile` may have read its file long before the run, so that is read again.
+    """
+    assert result.settings is not None
+    domain, sampler, settings = result.domain, result.sampler, result.settings
+    files = planning.input_files(config)
+    paths = [str(files.pop(key)) for key in [*files] if key.startswith("domain.")]
+    if domain.recipe and (paths or domain.recipe[1].get("path")):
+        maker, arguments = domain.recipe
+        again = maker(**arguments).for_seed(settings.seed_of_data)
+        if (again.fingerprint, again.schema) != (domain.fingerprint, domain.schema):
+            return " or ".join(paths)
+    if isinstance(sampler, FromFile):
+        files.pop("sampler.path", None)
+        if fingerprint(training_set(domain, replace(sampler), settings)) != result.data_fingerprint:
+            return str(sampler.path)
+    others = [*files.values(), *source.own_modules(domain, sampler, result.learner).values()]
+    return next((str(f) for f in others if f.stat().st_mtime > (result.started or 0)), None)

@@ -57,6 +57,3 @@ class Results:
     added: Mapping[str, str] = field(default_factory=dict)
     #: The typed overrides that make these runs differ from the suite's.
     departures: Sequence[str] = ()
-
-
-Concept, Entry = SuiteConcept, LearnerOnConcept

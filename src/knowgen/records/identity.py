@@ -23,7 +23,6 @@ LATER_DEFAULTS = {
     "min_agreement": "0.99",
     "max_predictions": "1000000",
     "domain.ordered": "false",
-    "domain.partial": "false",
     "domain.header": "None",
     "domain.decimal": "None",
     "sampler.header": "None",
@@ -123,7 +122,7 @@ def _decides_result(key: str, params: Mapping[str, str]) -> bool:
     later_default = LATER_DEFAULTS.get(key, LATER_DEFAULTS.get(by_class))
     return not (
         key.partition(".")[0] in ("seed", "experiment", "tuned", *BOOKKEEPING_KEYS)
-        or key == "domain.path"
+        or key in ("domain.path", "domain.partial")  # the second only lets a file be read
         or (is_file_key(key) and value == "None")
         or (later_default is not None and canonical(key, later_default) == canonical(key, value))
     )

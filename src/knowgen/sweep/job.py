@@ -15,6 +15,8 @@ if TYPE_CHECKING:  # workers start before the slow imports do
 
 @dataclass(frozen=True)
 class Job:
+    """A run that has been checked, with all that is needed to make and store it."""
+
     #: Its place in the sweep.
     number: int
     #: For the terminal and the figures.
@@ -36,7 +38,7 @@ class Job:
 
 
 class Progress(NamedTuple):
-    """Sent as soon as a job's run is open, and then as it trains."""
+    """The share of a job that is done, sent as soon as its run is open and then as it trains."""
 
     number: int
     run_id: str
@@ -45,15 +47,16 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a job ended."""
+
     number: int
     #: The run, if it finished.
     run: StoredRun | None = None
     error: str | None = None
     #: If so, the other jobs of the sweep would fail too.
     is_store_lost: bool = False
-    #: A sentence on each rule that the model did not recover, for the first few.
-    faults: tuple[str, ...] = ()
-    n_faults: int = 0
+    #: The first few rules that the model did not recover, and why, as text for the terminal.
+    missed_rules: str = ""
 
 
 Listener: TypeAlias = Callable[[Progress], object]

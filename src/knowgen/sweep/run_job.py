@@ -9,7 +9,7 @@ from functools import cache
 from knowgen.errors import KnowgenError
 from knowgen.records.stored_run import MEANT_FOR_TAG, StoredRun
 from knowgen.run import run
-from knowgen.sweep import shutdown, stored_content
+from knowgen.sweep import run_summary, shutdown, stored_content
 from knowgen.sweep.job import Job, Listener, Outcome, Progress
 from knowgen.tracking.location import Location, RunDeletedError, StoreError
 from knowgen.tracking.run_writer import Point, RunContent, RunWriter, with_copies
@@ -17,7 +17,6 @@ from knowgen.tracking.store import Store
 
 _SECONDS_BETWEEN_UPDATES = 2.0
 _SECONDS_BETWEEN_REPORTS = 0.25
-_MOST_FAULTS = 3
 
 
 def run_in_sequence(jobs: Sequence[Job], listener: Listener) -> Iterator[Outcome]:
@@ -78,13 +77,8 @@ def _run_and_store(job: Job, writer: RunWriter, listener: Listener) -> Outcome:
     try:
         with shutdown.uninterrupted():
             writer.add(closing)
-            faults = tuple(map(str, result.unrecovered[:_MOST_FAULTS]))
-            return Outcome(
-                job.number,
-                writer.end("FINISHED"),
-                faults=faults,
-                n_faults=len(result.unrecovered),
-            )
+            finished = writer.end("FINISHED")
+        return Outcome(job.number, finished, missed_rules=run_summary.missed_rules(result))
     except StoreError as error:
         if job.location.database or isinstance(error, RunDeletedError):
             raise

@@ -1,6 +1,8 @@
 """What is stored of a job: before it trains, and once it has a result."""
 
+import json
 import logging
+from dataclasses import asdict
 
 import yaml
 
@@ -16,6 +18,9 @@ from knowgen.tracking.run_writer import DataInput, Point, RunContent, with_copie
 
 logger = logging.getLogger(__name__)
 
+#: The attributes and the classes, with which a run's rules are read without making its domain.
+ATTRIBUTES = "attributes.json"
+
 
 def before_training(job: Job) -> RunContent:
     """The params, the tags, the config and the input files."""
@@ -30,8 +35,9 @@ def after_training(job: Job, result: Result) -> RunContent:
     curves = [Point(key, *point) for key, curve in result.curves.items() for point in curve]
     last_step = max((point.step for point in curves), default=len(result.train))
     finals = [Point(k, last_step, v) for k, v in result.metrics.items() if k not in result.curves]
-    texts = result.tables | {"summary.txt": run_summary.summary(result)}
-    files = {name: text.encode() for name, text in texts.items()}
+    attributes = asdict(result.domain.schema) | {"class_names": result.domain.class_names}
+    texts = {"summary.txt": run_summary.summary(result), ATTRIBUTES: json.dumps(attributes)}
+    files = {name: text.encode() for name, text in (result.tables | texts).items()}
     if job.config["log_figures"]:
         files |= report.draw(result, job.title)
     if job.config["log_model"]:

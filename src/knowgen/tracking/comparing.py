@@ -18,10 +18,23 @@ def compare(
     uri: str | None = None,
     experiment: str | None = None,
 ) -> Comparison:
-    """Stored runs, grouped as `knowgen compare` groups them, with its tables as DataFrames.
+    """Compare the stored runs, grouped as `knowgen compare` groups them.
 
-    `select` maps a key to a value or a list of values, as in `{"sampler": ["srs", "ris"]}`.
-    `dir`, `uri` and `experiment` are the `tracking.*` keys; `uri=""` ignores MLFLOW_TRACKING_URI.
+    Parameters
+    ----------
+    select
+        The runs to keep: a value or a list of values by key, as in `{"sampler": ["srs", "ris"]}`.
+    metrics
+        The metrics to show. By default these are the main ones that the runs have.
+    pool
+        The settings to average over.
+    dir, uri, experiment
+        The `tracking.*` keys. `uri=""` ignores MLFLOW_TRACKING_URI.
+
+    Returns
+    -------
+    Comparison
+        The groups, whose tables are DataFrames.
     """
     store = Store(Location.of(dir, uri_or_environment(uri)))
     wanted = {key: _as_words(values) for key, values in (select or {}).items()}

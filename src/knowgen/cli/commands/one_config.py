@@ -15,6 +15,8 @@ from knowgen.errors import KnowgenError
 
 @dataclass(frozen=True)
 class Request:
+    """The config and the domain that a command is asked about, and its `out` file."""
+
     config: Config
     domain: Domain
     out: Path | None
@@ -28,7 +30,8 @@ class Request:
         for path in filter(None, [*planning.input_files(config).values(), reads]):
             if out and out.resolve() == Path(path).expanduser().resolve():
                 raise KnowgenError(f"out={name} would overwrite a file that this command reads.")
-        return cls(config, components.build(config, "domain"), out)
+        domain = components.build(config, "domain")
+        return cls(config, domain.for_seed(params.settings_of(config).seed_of_data), out)
 
     def write(self, text: str) -> None:
         assert self.out is not None

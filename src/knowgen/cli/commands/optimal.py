@@ -13,7 +13,8 @@ def main(options: Namespace) -> int:
     request = Request.of(overrides.parse(options.overrides), options)
     domain = request.domain
     if (optimal := domain.optimal) is None:
-        reason = "finding it is past the budget" if domain.ruled else "it is not made of rules"
+        has_rules = domain.concept is not None and domain.concept.rules is not None
+        reason = "finding it is past the budget" if has_rules else "it is not made of rules"
         raise KnowgenError(f"{domain.name} has no exact [O]: {reason}.")
     table = optimal_csv(optimal, domain.class_names, domain.schema)
     if request.out:

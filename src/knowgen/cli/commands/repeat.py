@@ -9,7 +9,9 @@ from pathlib import Path
 from knowgen.cli import sweeping, terminal
 from knowgen.cli.config import overrides, planning
 from knowgen.cli.config.stored import stored_config
-from knowgen.records.stored_run import CONCEPT_TAG, SOURCE_TAG, StoredRun
+from knowgen.records.corrections import DEFAULT_CLASS, corrections, is_version_0_1
+from knowgen.records.identity import is_concept_file
+from knowgen.records.stored_run import CONCEPT_TAG, OWN_CODE_TAG, SOURCE_TAG, VERSION_TAG, StoredRun
 from knowgen.tracking.store import Store
 
 
@@ -28,17 +30,15 @@ def main(options: Namespace) -> int:
         config = stored_config(store, original, Path(scratch))
         config.values.update(resume=False, tracking=tracking)
         [job] = planning.plan([config])
-        if job.tags[CONCEPT_TAG] != original.tags[CONCEPT_TAG]:
-            terminal.notify("The domain no longer describes the concept that this run had.")
         swept = sweeping.sweep([replace(job, name=original.name)])
-    return 1 if swept.errors else _verdict(original, swept.finished[0])
+    return 1 if swept.errors else _compare_metrics(original, swept.finished[0])
 
 
-def _verdict(original: StoredRun, again: StoredRun) -> int:
+def _compare_metrics(original: StoredRun, again: StoredRun) -> int:
     if original.status != "FINISHED":
         terminal.say(f"The original run is {original.status}, so there is nothing to compare.")
         return 0
-    compared = sorted(original.metrics.keys() - {"fit_seconds", "fit_cpu_seconds"})
+    compared = sorted(name for name in original.metrics if not name.endswith("_seconds"))
     changes = [
         f"  {key}: {original.metrics[key]:.10g} then, {again.metrics.get(key, math.nan):.10g} now"
         for key in compared
@@ -47,7 +47,25 @@ def _verdict(original: StoredRun, again: StoredRun) -> int:
     if not changes:
         terminal.say(f"All {len(compared)} metrics are as in run {original.run_id[:8]}.")
         return 0
-    is_same_source = original.tags[SOURCE_TAG] == again.tags[SOURCE_TAG]
-    cause = "" if is_same_source else ", which another version of the source made"
-    terminal.error("\n".join([f"Metrics differ from run {original.run_id[:8]}{cause}:", *changes]))
+    lines = [f"Metrics differ from run {original.run_id[:8]}:", *changes]
+    if reasons := _reasons(original, again):
+        lines += [f"Since knowgen {original.tags[VERSION_TAG]} stored that run:"]
+        lines += [f"  {reason}." for reason in reasons]
+    terminal.error("\n".join(lines))
     return 1
+
+
+def _reasons(original: StoredRun, again: StoredRun) -> list[str]:
+    """What has changed that may explain other numbers, the most specific causes alone."""
+    changed = {tag for tag in original.tags if original.tags[tag] != again.tags.get(tag)}
+    reasons = corrections(original)
+    if CONCEPT_TAG in changed:
+        if is_version_0_1(original) and is_concept_file("domain.path", original.params):
+            reasons.append(DEFAULT_CLASS)
+        elif not reasons:
+            reasons.append("its settings have come to describe another concept")
+    if OWN_CODE_TAG in changed:
+        reasons.append("your own code, or a library that you chose, has changed")
+    if SOURCE_TAG in changed and not reasons:
+        reasons.append("the source of knowgen, or the version of a library, has changed")
+    return list(dict.fromkeys(reasons))

@@ -48,7 +48,7 @@ def plan(configs: Sequence[Config]) -> list[Job]:
 
 def plan_with(config: Config, domain: Domain, sampler: Any, learner: Any) -> Job:
     """The job of a config whose objects have been made already."""
-    parts = _Parts.of(config, domain, domain.fingerprint, sampler, learner)
+    parts = _Parts.of(config, domain, sampler, learner)
     job = _job(0, config, parts, InputFile.at)
     pieces = naming.parts(config, domain.name, job.params)
     [(title, name)] = naming.titles_and_names([config], [pieces])
@@ -65,7 +65,7 @@ def input_files(config: Config) -> dict[str, Path]:
 
 
 class _Parts(NamedTuple):
-    """What the runs of one setting share, whatever their seeds."""
+    """What the runs of one setting and concept share, whatever their seeds."""
 
     domain: Domain
     concept: str
@@ -76,9 +76,7 @@ class _Parts(NamedTuple):
     effective: dict[str, Any]
 
     @classmethod
-    def of(
-        cls, config: Config, domain: Domain, concept: str, sampler: Any, learner: Any
-    ) -> "_Parts":
+    def of(cls, config: Config, domain: Domain, sampler: Any, learner: Any) -> "_Parts":
         _check_bookkeeping(config.values)
         settings = params.settings_of(config)
         nodes = {group: config.values[group] for group in catalogue.COMPONENTS}
@@ -90,33 +88,35 @@ class _Parts(NamedTuple):
             code_tags[stored_run.OWN_CODE_TAG] = own_code
         data = RunData(domain, sampler, replace(settings, imbalance=1.0))
         effective = {"n_train": data.n_train, "shuffle": data.shuffle}
-        return cls(domain, concept, sampler, learner, code_tags, effective)
+        return cls(domain, domain.fingerprint, sampler, learner, code_tags, effective)
 
 
 class _Planner:
-    """Jobs share what is slow to make: a domain and its [O], a file's hash, a setting's checks."""
+    """Makes jobs, which share what is slow to make: a domain, a file's hash, a setting's checks."""
 
     def __init__(self) -> None:
-        self._domains: dict[str, tuple[Domain, str]] = {}
-        self._parts: dict[str, _Parts] = {}
+        self._given: dict[str, Domain] = {}
+        self._drawn: dict[tuple[str, int], Domain] = {}
+        self._parts: dict[tuple[int, str], _Parts] = {}
         self._file_at = cache(InputFile.at)
 
     def job(self, number: int, config: Config) -> Job:
-        key = repr(
-            [item for item in config.values.items() if item[0] not in identity.ALL_SEED_KEYS]
-        )
-        if key not in self._parts:
-            domain, concept = self._domain(config)
+        settings = params.settings_of(config)
+        domain = self._domain(config, settings.seed_of_data)
+        unseeded = [item for item in config.values.items() if item[0] not in identity.ALL_SEED_KEYS]
+        if (key := (id(domain), repr(unseeded))) not in self._parts:
             sampler, learner = (components.build(config, g) for g in ("sampler", "learner"))
-            check(domain, sampler, learner, params.settings_of(config))
-            self._parts[key] = _Parts.of(config, domain, concept, sampler, learner)
+            check(domain, sampler, learner, settings)
+            self._parts[key] = _Parts.of(config, domain, sampler, learner)
         return _job(number, config, self._parts[key], self._file_at)
 
-    def _domain(self, config: Config) -> tuple[Domain, str]:
-        if (key := repr(config.values["domain"])) not in self._domains:
-            domain = components.build(config, "domain")
-            self._domains[key] = domain, domain.fingerprint
-        return self._domains[key]
+    def _domain(self, config: Config, data_seed: int) -> Domain:
+        """One object for each concept, of which a random family has one for each data seed."""
+        if (node := repr(config.values["domain"])) not in self._given:
+            self._given[node] = components.build(config, "domain")
+        if (node, data_seed) not in self._drawn:
+            self._drawn[node, data_seed] = self._given[node].for_seed(data_seed)
+        return self._drawn[node, data_seed]
 
 
 def _job(number: int, config: Config, parts: _Parts, file_at: Callable[[Path], InputFile]) -> Job:

@@ -9,6 +9,7 @@ from knowgen.cli.config.composing import Composer
 from knowgen.cli.config.config import Config
 from knowgen.errors import KnowgenError
 from knowgen.records import identity, inputs
+from knowgen.records.corrections import is_version_0_1
 from knowgen.records.stored_run import StoredRun
 from knowgen.tracking.store import Store
 
@@ -16,6 +17,8 @@ from knowgen.tracking.store import Store
 def stored_config(store: Store, run: StoredRun, scratch: Path) -> Config:
     """The copies go to `scratch`. Keys that came after the run was stored take their defaults."""
     values = Composer().one({}).values | yaml.safe_load(artifact(store, run, "config.yaml"))
+    if is_version_0_1(run) and identity.is_concept_file("domain.path", run.params):
+        values["domain"]["partial"] = True  # which then needed no saying
     stored = identity.inputs_of(run.tags)
     file_copies = {}
     for group in catalogue.COMPONENTS:
@@ -29,6 +32,7 @@ def stored_config(store: Store, run: StoredRun, scratch: Path) -> Config:
 
 
 def artifact(store: Store, run: StoredRun, name: str) -> bytes:
+    """The content of a file that the run must have."""
     content = store.read_artifact(run, name)
     if content is None:
         raise KnowgenError(

@@ -13,7 +13,7 @@ from knowgen.cli.config.config import Config
 from knowgen.cli.config.overrides import Overrides
 from knowgen.cli.studies.lines import configs_by_line, selected
 from knowgen.errors import KnowgenError
-from knowgen.learners.adapter.traits import takes_two_classes_only
+from knowgen.learners.adapter import wrap
 from knowgen.records import identity
 from knowgen.records.benchmark import (
     NOT_APPLICABLE,
@@ -51,7 +51,7 @@ class Benchmark:
         added = list(dict.fromkeys(added))
         own = [key for key in typed if added and key.startswith(("learner.", "grid."))]
         self._added = dict.fromkeys(added, shlex.join(typed[key].text for key in own))
-        self._departures = [each.text for key, each in typed.items() if _departs(key, own)]
+        self._departures = [each.text for key, each in typed.items() if _changes_runs(key, own)]
         self._suite = replace(suite, learners=_learners(suite, added, typed))
         self._absences: dict[_Pair, str] = {}
         self._n_rules: dict[str, int] = {}
@@ -69,7 +69,7 @@ class Benchmark:
         sweeps = configs_by_line(lines, composer, presets, rest)
         for (concept, learner), configs in zip(pairs, sweeps, strict=True):
             if configs:
-                self._enter((concept.name, learner), configs)
+                self._add_pair((concept.name, learner), configs)
         if not self.configs:
             raise KnowgenError("None of these learners can run on any of these concepts.")
 
@@ -106,7 +106,7 @@ class Benchmark:
             return False
         return True
 
-    def _enter(self, pair: _Pair, configs: Sequence[Config]) -> None:
+    def _add_pair(self, pair: _Pair, configs: Sequence[Config]) -> None:
         first = configs[0]
         for key in {key for config in configs for key in _differences(first, config)}:
             raise KnowgenError(
@@ -120,9 +120,8 @@ class Benchmark:
             self._n_rules[pair[0]] = len(domain.optimal.best_action)
         if first.values["n_train"] is None and first.choices["sampler"] == "file":
             raise KnowgenError(f"The concept “{pair[0]}” needs sizes, such as n_train=100,1000.")
-        if len(domain.class_names) > 2 and takes_two_classes_only(
-            components.build(first, "learner")
-        ):
+        learner = wrap(components.build(first, "learner"))
+        if len(domain.class_names) > 2 and learner.two_classes_only:
             self._absences[pair] = NOT_APPLICABLE
         else:
             self.configs += configs
@@ -152,7 +151,7 @@ def _learners(suite: Suite, added: Sequence[str], typed: Overrides) -> list[str]
     return [name for name in offered if name in wanted or name in added]
 
 
-def _departs(key: str, own: Sequence[str]) -> bool:
+def _changes_runs(key: str, own: Sequence[str]) -> bool:
     is_about_storage = key.partition(".")[0] in identity.BOOKKEEPING_KEYS
     return not (is_about_storage or key.startswith("hydra") or key in own)
 
