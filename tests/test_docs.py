@@ -8,8 +8,11 @@ from pathlib import Path
 import pytest
 
 from knowgen.cli import arguments
+from knowgen.cli.commands import score
 from knowgen.cli.config import overrides, planning
 from knowgen.cli.config.composing import Composer
+from knowgen.cli.studies import files
+from knowgen.records.identity import is_file_key
 from tests import stores
 
 ROOT = Path(__file__).parents[1]
@@ -17,15 +20,24 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
-def test_the_examples_of_extending_run(cli):
-    for language, file, text in BLOCK.findall((ROOT / "docs/extending.md").read_text()):
+def run_examples(cli, page):
+    """Write the page's files, and run its commands in turn."""
+    for language, file, text in BLOCK.findall((ROOT / "docs" / page).read_text()):
         if file:
             Path(file).parent.mkdir(parents=True, exist_ok=True)
             Path(file).write_text(text)
-        for line in text.splitlines() if language == "sh" else []:
+        for line in text.replace("\\\n", "").splitlines() if language == "sh" else []:
             program, rest = line.split(maxsplit=1)
             cli(rest) if program == "knowgen" else runpy.run_path(rest)
 
+
+def test_the_examples_of_operators_run(cli):
+    run_examples(cli, "operators.md")
+    assert set(stores.statuses()) == {"FINISHED"}
+
+
+def test_the_examples_of_extending_run(cli):
+    run_examples(cli, "extending.md")
     svc, tuned, bayes, one_bit, rings, _, rarest = stores.runs()
     assert svc.data.params["learner.C"] == "10"
     assert "tuned.C" in tuned.data.params
@@ -56,16 +68,36 @@ def test_the_tutorial_runs_and_gives_what_it_shows(cli):
     assert "Which rules were missed" in Path("reports/loans/index.html").read_text()
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if p.stem not in ("extending", "operators")], ids=lambda p: p.name
-)
-def test_commands_parse_and_sweeps_are_valid(page):
+def commands_of(page):
+    """The arguments of each knowgen command in a page's shell blocks, however it is called."""
     shell = "\n".join(text for kind, _, text in BLOCK.findall(page.read_text()) if kind == "sh")
-    for line in re.findall(r"^knowgen (\w.*)", shell.replace("\\\n", ""), re.MULTILINE):
-        options = arguments.parse(shlex.split(line.partition(" > ")[0], comments=True))
+    for line in shell.replace("\\\n", "").splitlines():
+        line = re.sub(r"^(\.venv/bin/)?python -m src\.", "knowgen ", line.partition(" > ")[0])
+        match shlex.split(line, comments=True):
+            case ["knowgen" | ".venv/bin/knowgen", *words]:
+                yield words
+            case ["make", target, *_]:
+                assert re.search(rf"^{target}:", (ROOT / "Makefile").read_text(), re.M), line
+            case ["python", "-m", module, *_] if module.startswith("benchmarks."):
+                assert (ROOT / module.replace(".", "/")).with_suffix(".py").exists(), line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_parse_and_their_settings_are_valid(page):
+    for words in commands_of(page):
+        options = arguments.parse(words)
         typed = overrides.parse(options.overrides)
-        if options.command == "run" and not {"domain.path", "sampler.path"} & set(typed):
-            assert planning.plan(Composer().sweep(typed, multirun=options.multirun)[:2])
+        if options.command == "study" and not options.subject.endswith(".yaml"):
+            assert files.load(options.subject)
+        if options.command not in ("run", "generate", "optimal", "score"):
+            continue
+        if page.stem in ("extending", "operators"):  # which need their files, and are run above
+            continue
+        for key in ("out", "rules", *score._READING_KEYS):
+            typed.pop(key, None)
+        configs = Composer().sweep(typed, multirun=getattr(options, "multirun", False))
+        if options.command == "run" and not any(map(is_file_key, typed)):
+            assert planning.plan(configs[:2])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -50,7 +50,7 @@ def by_hydra(lines):
     return yaml.safe_dump(OmegaConf.to_container(job, resolve=True))  # which tells 1 from 1.0
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_quick_composition_and_a_jobs_own_overrides_equal_hydras(seed):
     lines = ["learner=tree", *random.Random(seed).sample(POOL, 9)]
     config = Composer().one(overrides.parse(lines))

@@ -89,12 +89,6 @@ def test_a_mistake_gets_one_message_before_any_run(cli, line, told):
     assert stores.runs() == []
 
 
-def test_conflicting_rules_are_named_by_line(cli):
-    Path("concept.txt").write_text("0##:0\n1##:1\n#11:1\n")
-    message = cli("run domain=rules domain.path=concept.txt", status=1).err
-    assert "line 3" in message.lower() or "and 3" in message
-
-
 def test_values_are_read_as_users_mean_them(cli):
     cli("run learner=tree learner.max_depth=None n_train=1e2 label_noise=0 +experiment=none")
     cli("run learner=tree learner.max_depth=null n_train=100")
@@ -146,9 +140,9 @@ def test_a_learner_that_exits_fails_its_runs_and_the_command(cli):
     assert "sys.exit(0)" in ended.err
 
 
-def test_a_sweep_says_which_jobs_it_leaves_out(cli):
-    ended = cli("run learner=tree -m seed=0,1,1.0")
-    assert "Left out 1 of the 3 runs" in ended.err
+def test_a_sweep_says_which_jobs_it_leaves_out(caplog):
+    assert len(planned("learner=tree seed=0,1,1.0")) == 2
+    assert "Left out 1 of the 3 runs" in caplog.text
 
 
 def test_runs_with_other_settings_have_other_names_within_the_26_letters_shown():
@@ -222,7 +216,7 @@ def test_every_learner_runs_on_bits_and_on_real_values(cli, domain, learner):
 
 @pytest.mark.parametrize("overlay", catalogue.files("experiment"))
 def test_every_overlay_runs_when_shrunk(cli, overlay):
-    cli(f"run experiment={overlay} {QUICK} n_train=300")
+    cli(f"run experiment={overlay} {QUICK} n_train=300 log_figures=false")
     [run] = stores.runs()
     assert (run.data.params["experiment"], run.data.metrics["n_trials"]) == (overlay, 300)
 

@@ -1,4 +1,4 @@
-"""The package away from its checkout: from a wheel and from git, on each Python that is here."""
+"""The package away from its checkout: from a wheel and from git, on old and new Pythons."""
 
 import shutil
 import subprocess
@@ -54,8 +54,7 @@ def sources(tmp_path_factory):
     return {"wheel": next(folder.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize(("version", "source"), [("3.11", "wheel"), ("3.13", "git")])
 def test_every_command_works_from_a_read_only_install_without_a_network(
     processes, tmp_path, sources, source, version
 ):

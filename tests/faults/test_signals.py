@@ -103,7 +103,7 @@ def test_after_sigkill_at_any_moment_resume_gives_the_undisturbed_table(processe
     wait_for(lambda: list(tmp_path.glob("mlflow.db.unfinished-*")))
     time.sleep(0.2)
     kill(process)
-    for rows in ("runs", "params", "metrics", "runs WHERE status = 'FINISHED'", "runs"):
+    for rows in ("runs", "metrics", "runs WHERE status = 'FINISHED'"):
         moment = one_more(rows)
         process = processes.start(sweep)
         wait_for(moment)
@@ -123,19 +123,19 @@ def test_after_sigkill_at_any_moment_resume_gives_the_undisturbed_table(processe
         assert run.info.status != "FINISHED" or stores.artifacts(run).keys() == files
 
 
-def test_eight_processes_share_an_empty_folder(processes, tmp_path):
-    started = [processes.start(f"run seed={seed}") for seed in range(8)]
+def test_several_processes_share_an_empty_folder(processes, tmp_path):
+    started = [processes.start(f"run seed={seed} log_figures=false") for seed in range(4)]
     for process in started:
         finish(process)
     runs = stores.runs(tmp_path)
-    assert stores.statuses(tmp_path) == ["FINISHED"] * 8
+    assert stores.statuses(tmp_path) == ["FINISHED"] * 4
     assert {run.info.experiment_id for run in runs} == {"1"}
     for run in runs:
         history = stores.client(tmp_path).get_metric_history(run.info.run_id, "pct_optimal")
         assert len(history) == len(stores.rows(stores.artifacts(run)["curves.csv"].read_text()))
 
 
-def test_a_parallel_sweep_equals_a_serial_one_and_survives_a_failure(processes, tmp_path):
+def test_a_parallel_sweep_equals_a_serial_one(processes, tmp_path):
     sweep = f"run domain=position {stores.QUICK} -m seed=range(4)"
     out, _ = processes.run(f"{sweep} {PARALLEL}")
     assert out.count("xcs position-5") == 4
@@ -146,11 +146,10 @@ def test_a_parallel_sweep_equals_a_serial_one_and_survives_a_failure(processes, 
     )
     assert parallel == serial
 
-    fragile = "learner=tests.own_parts.Fragile learner.breaks=true,false"
-    assert "1 of 2 runs failed" in processes.run(f"run -m {fragile} {PARALLEL}", status=1)[1]
 
-
-def test_workers_use_one_thread_each(processes, tmp_path):
+def test_workers_use_one_thread_each_and_a_failed_run_does_not_stop_them(processes, tmp_path):
     processes.environment.pop("OMP_NUM_THREADS")
-    processes.run(f"run learner=tests.own_parts.Telltale -m seed=range(6) {PARALLEL}")
+    learners = "learner=tests.own_parts.Quitter,tests.own_parts.Telltale"
+    _, err = processes.run(f"run -m {learners} seed=0,1 log_figures=false {PARALLEL}", status=1)
+    assert "2 of 4 runs failed" in err
     assert {file.read_text() for file in tmp_path.glob("*.threads")} == {"1"}

@@ -103,7 +103,7 @@ def test_a_report_does_without_a_missing_artifact(cli):
 
 
 def test_every_page_of_runs_is_read(cli, monkeypatch):
-    cli("run learner=tree -m seed=range(5)")
+    cli("run learner=tree -m seed=range(5) log_figures=false")
     monkeypatch.setattr(store_module, "_PAGE_SIZE", 2)
     assert {row["n"] for row in stores.rows(cli(TABLE).out)} == {"5"}
 
