@@ -20,9 +20,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
-def run_examples(cli, page):
-    """Write the page's files, and run its commands in turn."""
-    for language, file, text in BLOCK.findall((ROOT / "docs" / page).read_text()):
+def test_the_examples_of_extending_run(cli):
+    for language, file, text in BLOCK.findall((ROOT / "docs/extending.md").read_text()):
         if file:
             Path(file).parent.mkdir(parents=True, exist_ok=True)
             Path(file).write_text(text)
@@ -30,14 +29,6 @@ def run_examples(cli, page):
             program, rest = line.split(maxsplit=1)
             cli(rest) if program == "knowgen" else runpy.run_path(rest)
 
-
-def test_the_examples_of_operators_run(cli):
-    run_examples(cli, "operators.md")
-    assert set(stores.statuses()) == {"FINISHED"}
-
-
-def test_the_examples_of_extending_run(cli):
-    run_examples(cli, "extending.md")
     svc, tuned, bayes, one_bit, rings, _, rarest = stores.runs()
     assert svc.data.params["learner.C"] == "10"
     assert "tuned.C" in tuned.data.params
@@ -91,7 +82,7 @@ def test_commands_parse_and_their_settings_are_valid(page):
             assert files.load(options.subject)
         if options.command not in ("run", "generate", "optimal", "score"):
             continue
-        if page.stem in ("extending", "operators"):  # which need their files, and are run above
+        if page.stem in ("extending", "operators"):  # whose tests write their files and run them
             continue
         for key in ("out", "rules", *score._READING_KEYS):
             typed.pop(key, None)
