@@ -42,9 +42,8 @@ def test_an_unknown_command_lists_the_commands(cli):
 
 
 def test_compare_gives_the_mean_and_std_of_the_selected_runs(cli):
-    cli(
-        "run learner=tree domain=position n_train=20 log_figures=false -m sampler=srs,ris,rrs seed=0,1,2"
-    )
+    small = "domain=position n_train=20 log_figures=false"
+    cli(f"run learner=tree {small} -m sampler=srs,ris,rrs seed=0,1,2")
     table = stores.rows(cli("compare sampler=srs,ris --format csv --metric test_accuracy").out)
     assert list(table[0])[:5] == ["sampler", "metric", "mean", "std", "n"]
     assert {row["sampler"] for row in table} == {"srs", "ris"}

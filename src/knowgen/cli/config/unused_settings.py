@@ -29,8 +29,10 @@ def notice_unused_settings(runs: Iterable[tuple[Config, Job]]) -> None:
 def _unused_settings(job: Job) -> Iterator[tuple[str, str]]:
     has_reals = any(attribute.is_real for attribute in job.domain.schema)
     # Tuning may choose the very value that gives a parameter its effect.
-    if hasattr(job.learner, "idle_params") and not job.settings.tune:
-        found = job.learner.idle_params(n_classes=len(job.domain.class_names), has_reals=has_reals)
+    if hasattr(job.learner, "unused_parameters") and not job.settings.tune:
+        found = job.learner.unused_parameters(
+            n_classes=len(job.domain.class_names), has_reals=has_reals
+        )
         yield from ((f"learner.{name}", reason) for name, reason in found.items())
     if not has_reals:
         yield "min_overlap", f"{job.domain.name} has no real attributes"
