@@ -11,6 +11,7 @@ from functools import cache
 from importlib import metadata
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from typing import Any
 
 from knowgen.records.provenance import LIBRARIES, PACKAGE
 
@@ -95,7 +96,7 @@ def _own_code(parts: Iterable[object]) -> Iterator[str]:
                     yield inspect.getsource(function)
 
 
-def _definitions_behind(parts: Iterable[object]) -> Iterator[object]:
+def _definitions_behind(parts: Iterable[object]) -> Iterator[Any]:
     """The import paths, functions, classes and base classes of objects and their parameters."""
     for part in parts:
         if isinstance(part, str):
