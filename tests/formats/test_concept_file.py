@@ -23,7 +23,7 @@ def read(text, **settings):
 def test_a_header_names_the_attributes_and_keeps_the_fingerprint(header):
     rows = [row.replace(",", " ") for row in FLU] if " " in header else FLU
     domain = from_rules(rules=[header, *rows])
-    assert domain.niche_phrases[0] == "if fever = 1 and cough = 1 then flu"
+    assert domain.niche_names[0] == "if fever = 1 and cough = 1 then flu"
     assert domain.fingerprint == from_rules(rules=FLU).fingerprint
     assert read(domain.describe()).fingerprint == domain.fingerprint
 
@@ -41,13 +41,10 @@ def test_names_come_after_the_usual_columns_of_optimal_csv():
     assert read(with_names).fingerprint == read(without).fingerprint
 
 
-def test_generate_keeps_numbered_columns_for_a_table_unless_asked(cli, home):
+def test_generate_names_the_columns_as_the_header_does(cli, home):
     (home / "flu.csv").write_text("\n".join(["fever,cough,rash,class", *FLU]))
-    (home / "flu.txt").write_text("attribute fever: 0, 1\nif fever then flu\nelse well")
     command = "generate domain=rules n_train=2 domain.path="
-    assert cli(f"{command}flu.csv").out.startswith("x0,x1,x2,class\n")
-    assert cli(f"{command}flu.csv names=true").out.startswith("fever,cough,rash,class\n")
-    assert cli(f"{command}flu.txt").out.startswith("fever,class\n")
+    assert cli(f"{command}flu.csv").out.startswith("fever,cough,rash,class\n")
     cli(f"{command}flu.csv out=flu.arff")
     assert "@attribute cough {0,1}" in (home / "flu.arff").read_text()
 
@@ -73,7 +70,7 @@ def test_a_list_that_is_not_declared_ordered_is_refused_with_the_remedy():
 
 def test_a_rule_that_never_decides_gets_a_notice(caplog):
     read("[0,0.5] #:a\n[0,0.2] #:b\n[0,1] #:c", ordered=True)
-    assert "line 2: the rule never decides" in caplog.text
+    assert "line 2: the rule is left out" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -85,12 +82,12 @@ def test_a_rule_that_never_decides_gets_a_notice(caplog):
     ],
     ids=["pla", "table", "wide"],
 )
-def test_a_sample_says_that_it_is_tested_on_its_training_rows(text, words, caplog):
-    read(text, n_irrelevant=2)
-    [notice] = caplog.messages
-    assert words in notice
-    assert "the test rows are the training rows" in notice
-    assert len(notice) < 400
+def test_a_sample_of_data_is_refused_unless_a_partial_table_is_meant(text, words):
+    with pytest.raises(KnowgenError, match=r"domain=data.*domain\.partial=true") as refusal:
+        read(text, n_irrelevant=2)
+    assert words in str(refusal.value)
+    assert len(str(refusal.value)) < 400
+    assert len(read(text, partial=True).class_names) == 2
 
 
 @pytest.mark.parametrize("rows", ["1,,,y\n,1,,y", "1,,0,y", "l,0,0,y", "1,O,1,y", "1;0;0;yes!,2"])

@@ -23,7 +23,10 @@ def read(text, **settings):
     ],
 )
 def test_the_type_says_what_each_symbol_means(kind, classes):
-    assert read(f".i 2\n.o 2\n{kind}\n{ROWS}", output=0).classify(INPUTS).tolist() == classes
+    assert (
+        read(f".i 2\n.o 2\n{kind}\n{ROWS}", output=0, partial=True).classify(INPUTS).tolist()
+        == classes
+    )
 
 
 def test_dont_care_wins_over_on():
