@@ -86,8 +86,6 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         """Each parameter that has no effect on such data under the others' values, and why."""
         return unused_in_classifier_system(self.get_params(), has_reals)
 
-    idle_params = unused_parameters
-
     @locked
     def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Start afresh and run `n_trials` trials, reading the rows in order and wrapping round.

@@ -94,8 +94,6 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """Each parameter that has no effect on such data under the others' values, and why."""
         return {} if n_classes == 2 else {"threshold": "there are not exactly two classes"}
 
-    idle_params = unused_parameters
-
     @locked
     def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Train from zero weights for `n_epochs`.

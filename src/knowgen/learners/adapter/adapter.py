@@ -192,15 +192,9 @@ class Adapter:
 
         return replace(training, train=guarded(training.train), finish=guarded(finish))
 
-    def fit(self, X: Inputs, y: NDArray[Any], monitor: Any = None) -> None:
-        training = self.start(X, y)
-        if monitor is None:
-            return training.complete()
-        steps = monitor.start(training.n_steps)
-        for step in steps if training.is_online else ():
-            if step > training.step and monitor.checkpoint(training.advance(step)):
-                return training.finish()
-        return training.complete()
+    def fit(self, X: Inputs, y: NDArray[Any]) -> None:
+        """Train a fresh copy of the learner to the end."""
+        self.start(X, y).complete()
 
     def curve_metrics(self) -> dict[str, float]:
         """What the model itself reports of its training."""
