@@ -59,7 +59,7 @@ def test_the_stored_rules_give_the_models_predictions(kind, domain, tmp_path):
 
 
 def test_rippers_three_rules_and_a_default_are_the_whole_concept():
-    domain = from_rules(rules=["11######:1", "##11####:1", "####111#:1"], default_class=0)
+    domain = from_rules(rules=["111#####:1", "##111###:1", "#####111:1"], default_class=0)
     metrics = run(domain, RIS(), make_pipeline(VarianceThreshold(), RIPPER())).metrics
     assert (metrics["pct_recovered"], metrics["pct_rules_optimal"]) == (100, 100)
     assert (metrics["pct_best_action_class_0"], metrics["pct_best_action_class_1"]) == (0, 100)
