@@ -77,7 +77,7 @@ def draw_figures(result: Result, title: str | None = None) -> dict[str, Figure]:
 
 
 def _draw_boundary(result: Result, title: str) -> RunFigure:
-    if not result.domain.has_concept:
+    if result.domain.concept is None:
         return draw_held_out(result, title)
     return (draw_plane if result.domain.schema.is_real else draw_input_map)(result, title)
 

@@ -140,10 +140,8 @@ def _free_features(domain: Domain) -> list[int]:
     schema, features = domain.schema, range(domain.n_features)
     if _n_cells(schema, tuple(features)) <= _MAX_CELLS:
         return list(features)
-    ruled = domain.ruled
-    uses = (
-        ruled.rules.conditions.constrained(schema).sum(axis=0) if ruled else np.zeros(len(schema))
-    )
+    rules = domain.concept.rules if domain.concept else None
+    uses = np.zeros(len(schema)) if rules is None else rules.conditions.constrained(schema).sum(0)
     free: list[int] = []
     for feature in np.argsort(-uses, kind="stable").tolist():
         if _n_cells(schema, (*free, feature)) <= _SLICE_CELLS:

@@ -40,7 +40,7 @@ def draw_plane(result: Result, title: str) -> RunFigure:
     answers = plane.evaluate(lambda X: _answers(result, X))
     predicted = answers[..., 0].astype(int)
     probability = answers[..., 1:] if answers.shape[-1] > 1 else None
-    true_rules = domain.ruled.rules if domain.ruled else None
+    true_rules = domain.concept.rules if domain.concept else None
     has_boxes = true_rules is not None and result.rules is not None
     names, outside = domain.class_names, truth < 0
 

@@ -35,7 +35,7 @@ class Plane:
         low, high = (probes.min(axis=0), probes.max(axis=0)) if bounds is None else bounds
         ranges = [*zip(low[:2].tolist(), high[:2].tolist(), strict=True), (0.0, 1.0)]
         # The middle of a concept made of boxes is often the very edge of them all.
-        has_boxes = domain.ruled is not None
+        has_boxes = domain.concept is not None and domain.concept.rules is not None
         anchors = probes[:8] if has_boxes else [(low + high) / 2]
         shows_points = domain.n_features <= 2 or not has_boxes
         planes = [
