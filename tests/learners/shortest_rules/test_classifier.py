@@ -128,15 +128,23 @@ def test_mixed_columns_missing_cells_and_three_classes():
         [0, 1],
         2,
     )
-    X = X.mask(rng.random(X.shape) < 0.01)
-    model = fitted(X, y, max_steps=1_000_000)
+    gaps = X.mask(rng.random(X.shape) < 0.03)
+    model = fitted(gaps, y, max_steps=1_000_000)
     rules = model.get_rules()
     assert dict(zip(rules.action, rules.to_frame().condition, strict=True)) == {
         0: "colour = red and size > 9.5",
         1: "colour != red and size <= 4.5 and soft = 1",
     }
-    assert model.predict(X).tolist() == vote(rules, rules.schema.encode(X), 3).tolist()
-    assert model.predict(X).tolist() == model.predict_proba(X).argmax(axis=1).tolist()
+    rows = rules.schema.encode(X, unknown_as_missing=True)
+    assert model.predict(X).tolist() == vote(rules, rows, 3).tolist() == y.tolist()
+    assert model.predict(gaps).tolist() == model.predict_proba(gaps).argmax(axis=1).tolist()
+
+
+def test_a_missing_cell_meets_no_condition_and_many_do_not_hide_the_rules():
+    X, y = dnf(2000)
+    model = fitted(np.where(np.random.default_rng(1).random(X.shape) < 0.15, np.nan, X), y)
+    assert set(DNF) <= set(model.get_rules().conditions.to_strings())
+    assert model.predict([[1, 1] + [np.nan] * 14, [1] + [np.nan] * 15]).tolist() == [True, False]
 
 
 def test_probabilities_show_the_noise():

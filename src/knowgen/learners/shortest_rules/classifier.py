@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -14,23 +13,25 @@ from sklearn.utils.validation import check_is_fitted
 
 from knowgen.bits import PackedBits
 from knowgen.learners.parameters import RANDOM_STATE, Count, generator_from, validate_parameters
-from knowgen.learners.shortest_rules.ruleset import description_length
+from knowgen.learners.shortest_rules.model import (
+    answers,
+    first_matches,
+    probabilities,
+    shortest_model,
+)
 from knowgen.learners.shortest_rules.search import Search, run_searches
 from knowgen.learners.shortest_rules.splits import (
     Conjunction,
-    as_conditions,
     as_conjunctions,
     find_splits,
     tabulate,
 )
 from knowgen.learners.shortest_rules.thresholds import refine_thresholds
 from knowgen.learners.validation import (
-    Matrix,
     checked_examples,
     checked_inputs,
     schema_of_labelled,
 )
-from knowgen.rules.conditions import Conditions
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 
@@ -38,7 +39,7 @@ from knowgen.rules.schema import Schema
 class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A rule learner that searches for the rules and default class of least description length.
 
-    It takes bits, real numbers, and a DataFrame's categories or text. A missing cell matches any
+    It takes bits, real numbers, and a DataFrame's categories or text. A missing cell meets no
     condition. Rules that do not pay for themselves are left out, so it needs no pruning setting.
 
     Parameters
@@ -105,11 +106,8 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         schema = self._labelled_schema or self._numeric_schema(cells)
 
         found = self._search(cells, classes, schema)
-        conditions, kept = as_conditions([rule for _, rule in found], schema)
-        rules = Rules(conditions, np.array([c for c, _ in found], np.intp)[kept], schema=schema)
-        bits = np.array([_bits_of(rule) for _, rule in found])[kept]
-        rules, self.description_length_ = _with_best_default(rules, bits, inputs, classes)
-        self._probabilities = _probabilities(rules, inputs, classes)
+        rules, self.description_length_ = shortest_model(found, schema, inputs, classes)
+        self._probabilities = probabilities(rules, inputs, classes)
         self._rules = rules
         return self
 
@@ -125,7 +123,7 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         ndarray of shape (n_rows,)
         """
         deciders = self._deciders(X)
-        return np.asarray(self.classes_[_answers(self._rules)[deciders]])
+        return np.asarray(self.classes_[answers(self._rules)[deciders]])
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """The classes' smoothed shares among the training rows that the same rule decided.
@@ -190,51 +188,4 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         assert self._rules.schema is not None
         if self._rules.schema.is_binary and not isinstance(inputs, PackedBits):
             inputs = np.where(inputs == inputs, inputs > 0.5, np.nan)
-        return _first_matches(self._rules.conditions, inputs)
-
-
-def _bits_of(rule: Conjunction) -> float:
-    return sum(split.cost for split, _ in rule) - math.log2(math.factorial(len(rule)))
-
-
-def _with_best_default(
-    rules: Rules, bits: NDArray[np.float64], X: Matrix, y: NDArray[np.intp]
-) -> tuple[Rules, float]:
-    """The shortest model that makes one class the default in place of its rules, and its bits."""
-    n_right, n_matched = np.zeros((2, len(rules)))
-    for some, rows, matched in rules.conditions.match_blocks(X):
-        n_right[some] += (matched & (rules.action[some, None] == y[rows])).sum(axis=1)
-        n_matched[some] += matched.sum(axis=1)
-    by_precision = np.argsort(-(n_right + 1) / (n_matched + 2), kind="stable")
-    sizes, models = np.bincount(y), []
-    for default in np.argsort(-sizes, kind="stable").tolist():
-        kept = by_precision[rules.action[by_precision] != default]
-        model = replace(rules[kept], fallback=default, ordered=len(set(rules.action[kept])) > 1)
-        n_errors = int((_answers(model)[_first_matches(model.conditions, X)] != y).sum())
-        length = description_length(bits[kept].sum(), len(kept), n_errors, len(y), len(sizes))
-        models.append((model, float(length)))
-    return min(models, key=lambda pair: pair[1])
-
-
-def _probabilities(rules: Rules, X: Matrix, y: NDArray[np.intp]) -> NDArray[np.float64]:
-    """A row of class probabilities for each rule, and a last one for the default."""
-    n_classes = int(y.max()) + 1
-    counts = np.full((len(rules) + 1, n_classes), 1 / n_classes)
-    np.add.at(counts, (_first_matches(rules.conditions, X), y), 1)
-    # The class that is answered must be the likeliest, even on few rows or a tie.
-    counts[np.arange(len(counts)), _answers(rules)] = counts.max(axis=1) + 1e-6
-    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
-
-
-def _answers(rules: Rules) -> NDArray[np.intp]:
-    """The class of each rule, and then the default."""
-    return np.append(rules.action, rules.fallback)
-
-
-def _first_matches(conditions: Conditions, X: Matrix) -> NDArray[np.intp]:
-    """For each row, the first rule that matches it, or else the number of rules."""
-    first = np.full(len(X), len(conditions))
-    for some, rows, matched in conditions.match_blocks(X):
-        indices = np.arange(len(conditions))[some, None]
-        first[rows] = np.where(matched, indices, len(conditions)).min(0, initial=len(conditions))
-    return first
+        return first_matches(self._rules, inputs)

@@ -28,13 +28,13 @@ def exploring(rng: np.random.Generator) -> Phase:
 
     Its weights are random, since those that work depend on the concept and the noise.
     """
-    reward = math.exp(rng.uniform(math.log(2.0), math.log(10.0)))
+    reward = math.exp(rng.uniform(math.log(2.0), math.log(16.0)))
     return Phase(
         n_rounds=6.0,
         temperature=(0.35, 0.35),
-        reward=(reward, 1.8 * reward),
+        reward=(reward, 2.5 * reward),
         strictness=(rng.uniform(3.5, 7.5), 1.3),
-        n_fresh=1.2,
+        n_fresh=2.0,
         n_interacting=1.2,
         n_neighbours=2.5,
     )

@@ -24,7 +24,7 @@ _LENGTH_BITS = 0.5
 class Split(NamedTuple):
     """`x <= value` on a real column, or `x == value` on another.
 
-    Split i gives condition 2i, and its negation 2i + 1. A missing cell meets both.
+    Split i gives condition 2i, and its negation 2i + 1. A missing cell meets neither.
     """
 
     feature: int
@@ -35,7 +35,7 @@ class Split(NamedTuple):
 
     def meets(self, cells: NDArray[Any], negated: bool) -> NDArray[np.bool_]:
         holds = cells <= self.value if self.is_real else cells == self.value
-        return np.asarray((holds != negated) | (cells != cells))
+        return np.asarray((holds != negated) & (cells == cells))
 
 
 def find_splits(X: NDArray[Any], y: NDArray[Any], schema: Schema) -> list[Split]:
@@ -72,7 +72,7 @@ def as_conjunctions(rules: Sequence[Sequence[int]], splits: Sequence[Split]) -> 
 
 
 def as_conditions(rules: Sequence[Conjunction], schema: Schema) -> tuple[Conditions, NDArray[Any]]:
-    """The rules in knowgen's form, less any that only missing cells meet, and the indices kept."""
+    """The rules in knowgen's form, less any that no input meets, and the indices kept."""
     return from_tests(schema, [dict(_allowed(rule, schema)) for rule in rules])
 
 
