@@ -74,6 +74,7 @@ def test_rows_needed_are_interpolated_against_log_rows_and_compared_by_ratio(for
     assert "rows needed" in render(comparison)
     opening = findings.findings(comparison)[0]
     assert opening.startswith("To recover every rule on half of the concepts, ripper needs 354 ")
+    assert "Of 12 pairs of groups compared, " in findings.findings(comparison)[-1]
     (chart,) = trends.recovered_against_rows(comparison, None)
     assert chart.figure.axes[0].lines[-1].get_ydata().tolist() == [0, 0, 40, 90]
 
@@ -138,7 +139,12 @@ def missed(form):
 def test_missed_rules_are_split_between_the_data_and_the_learner(missed):
     assert rules.support_table(missed).rows == [["2 of 4", "1", "1", "1 of 2"]]
     assert "unsupported (data)" in render(missed)
-    assert "as in “no row shows that x1 matters”" in " ".join(findings.findings(missed))
+    assert findings.findings(missed)[-1] == (
+        "Over its runs, the learner missed 2 of 4 rules. The training rows lacked the evidence "
+        "for 1, as in “no row shows that x1 matters”. The rows supported the other 1, so there "
+        "the cause is the learner. It broke 1, with a wrong class on 50% of their inputs "
+        "on average."
+    )
 
 
 def test_rules_of_different_concepts_go_by_size_and_share(missed, tmp_path):
@@ -148,6 +154,6 @@ def test_rules_of_different_concepts_go_by_size_and_share(missed, tmp_path):
         ["the default class", "30.0%", "50%", "0%", "50%", "–"],
     ]
     assert rules.missed_rules_table(missed).rows[0][-1] == (
-        "for #00:1, 010 gets 1, not 0, ignoring x1"
+        "“#00:1”: 010 gets 1, not 0, ignoring x1"
     )
     assert "11#" not in write_report(missed, tmp_path).read_text(encoding="utf-8")

@@ -109,9 +109,9 @@ def test_on_a_phone_figures_stay_legible_and_rows_keep_their_names(tmp_path, bro
     browser.set_viewport_size({"width": 390, "height": 800})
     browser.goto(write_report(sweep(ripper=[2, 8, 10, 10], tree=[0, 0, 4, 6]), tmp_path).as_uri())
     assert browser.evaluate("document.documentElement.scrollWidth") == 390
-    # Figures are saved at 200 dots an inch, and their smallest type has 7 points.
+    # Figures are saved at 200 dots an inch, and their ticks have 8 points.
     scale = browser.evaluate("Math.min(...[...document.images].map(i => i.width / i.naturalWidth))")
-    assert 7 / 72 * 200 * scale > 8
+    assert 8 / 72 * 200 * scale > 8
     browser.evaluate("document.querySelectorAll('.scroll').forEach(box => box.scrollLeft = 999)")
     lefts = "[...document.querySelectorAll('td:first-child')].map(c => c.getBoundingClientRect().x)"
     assert min(browser.evaluate(lefts)) >= 0

@@ -109,6 +109,9 @@ def missed_rules(statuses: pd.DataFrame) -> pd.DataFrame:
         "n_defaults_missed": missed & (judged["condition"] == DEFAULT),
     }
     frame = pd.DataFrame(counts).groupby(judged["group"]).sum()
+    frame.insert(0, "n", judged.groupby("group")["run_id"].nunique())
+    broken = judged["agreement"].where(counts["n_supported_broken"])
+    frame["broken_agreement"] = broken.groupby(judged["group"]).mean()
     lacking = judged["lacking"].where(counts["n_unsupported"]).groupby(judged["group"]).first()
     return frame.assign(lacking=lacking.fillna("")).reset_index()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from knowgen import metrics as metric_names
 from knowgen.errors import KnowgenError, first_few
@@ -13,7 +14,7 @@ from knowgen.report.analysis.rule_outcomes import has_history
 from knowgen.report.analysis.selection import EXPERIMENT
 from knowgen.report.figures import boundaries, influence, rule_map, scatter, scores, trends
 from knowgen.report.figures.layout import Chart, NamedLines
-from knowgen.report.page.findings import ALL_RECOVERED, findings
+from knowgen.report.page.findings import ALL_RECOVERED, findings, main_difference
 from knowgen.report.page.sections import Section
 from knowgen.report.tables import inference, results, rules
 from knowgen.report.tables.text_table import TextTable
@@ -49,17 +50,20 @@ def contents(comparison: GroupedRuns, section: Section) -> list[Item]:
 
 def default_sections(comparison: GroupedRuns) -> list[Section]:
     """Each kind that needs no instructions, for each experiment."""
-    return [
-        Section(
-            kind,
-            f"{name}: {title}" if name and title else title,
-            select={EXPERIMENT: [name]} if name else {},
-        )
-        for name, part in comparison.by_experiment().items()
-        for kind, title in _DEFAULT_TITLES.items()
-        if len(part.groups) <= _MAX_GROUPS.get(kind, len(part.groups))
-        and (kind != "scores" or len(part.groups) > 1)
-    ]
+    sections = []
+    for name, part in comparison.by_experiment().items():
+        for kind, title in _DEFAULT_TITLES.items():
+            n_groups = len(part.groups)
+            if n_groups > _MAX_GROUPS.get(kind, n_groups) or (kind == "scores" and n_groups == 1):
+                continue
+            heading = f"{name}: {title}" if name and title else title
+            section = Section(kind, heading, select={EXPERIMENT: [name]} if name else {})
+            if kind == "tests":
+                # Each further metric would weaken all the tests, by Holm's correction.
+                metrics = part.asked_metrics or part.headline_metrics[:1]
+                section = replace(section, metrics=metrics, between=main_difference(part))
+            sections.append(section)
+    return sections
 
 
 def _metrics(comparison: GroupedRuns, wanted: Sequence[str]) -> list[str]:

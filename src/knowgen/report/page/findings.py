@@ -40,6 +40,8 @@ def findings(comparison: GroupedRuns, metrics: Sequence[str] = ()) -> list[str]:
     """Paragraphs: the rows needed, why rules were missed, the scores, and what the tests add."""
     metrics = [m for m in metrics or shown_in("findings") if m in comparison.metrics]
     metrics = metrics or comparison.headline_metrics[:1]
+    needs = _rows_needed(comparison) if RECOVERED.name in metrics else []
+    metrics = [RECOVERED.name] if needs else metrics
     outer = grouping.concept_keys(comparison.keys)
     inner = [key for key in comparison.keys if key not in outer]
     blocks = grouping.split(comparison.groups, outer)
@@ -54,13 +56,18 @@ def findings(comparison: GroupedRuns, metrics: Sequence[str] = ()) -> list[str]:
             f"The tables hold {counted(len(blocks) - _MOST_CONCEPTS, 'more concept')}."
         )
     paragraphs += [_tests(comparison, metric) for metric in metrics[:1]]
+    misses = []
     if RECOVERED.name in metrics:
-        needs, misses = (
-            _rows_needed(comparison),
-            [*_why_missed(comparison), _most_missed(comparison)],
-        )
-        paragraphs = [*needs, *misses, *paragraphs] if needs else [*paragraphs, *misses]
-    return list(filter(None, paragraphs))
+        misses = [*_why_missed(comparison), _most_missed(comparison)]
+    return list(filter(None, [*needs, *misses, *paragraphs] if needs else [*paragraphs, *misses]))
+
+
+def main_difference(comparison: GroupedRuns) -> str:
+    """The one key to test groups across by default; empty for all of them.
+
+    Tests between sizes would only show that rows help, and weaken the others by Holm's correction.
+    """
+    return "learner" if {"learner", SIZE} <= set(comparison.keys) else ""
 
 
 def _scores(
@@ -68,7 +75,7 @@ def _scores(
 ) -> list[str]:
     sentences = []
     for metric in metrics:
-        means = rows.loc[rows["metric"] == metric, "mean"].dropna().sort_values()
+        means = rows.loc[rows["metric"] == metric, "mean"].dropna().sort_values(kind="stable")
         by_value: dict[str, list[Group]] = {}
         for position, mean in zip(means.index, means, strict=True):
             by_value.setdefault(show(metric, mean), []).append(comparison.groups[position])
@@ -91,8 +98,8 @@ def _scores(
 
 
 def _tests(comparison: GroupedRuns, metric: str) -> str:
-    """The clear differences, from the same family of tests as the report's table."""
-    tests = comparison.tests([] if metric in comparison.headline_metrics else [metric])
+    """The clear differences, from the same family of tests as a default report's table."""
+    tests = comparison.tests([metric], between=main_difference(comparison) or None)
     tests = tests[(tests["metric"] == metric) & ~tests["verdict"].str.startswith(NOT_TESTED)]
     if not len(tests):
         return ""
@@ -146,24 +153,40 @@ def _rows_needed(comparison: GroupedRuns) -> list[str]:
 def _why_missed(comparison: GroupedRuns) -> list[str]:
     """For the learners that missed the most rules, whether the data or the learner is the cause."""
     data = comparison.missed_rules()
+    data = data[data["n_missed"] > 0]
     keys = [key for key in comparison.keys if key != SIZE]
     names = [_name(comparison.groups[position], keys) or "the learner" for position in data.index]
-    totals = data.select_dtypes("number").groupby(pd.Index(names)).sum()
-    totals = totals[totals["n_missed"] > 0].sort_values("n_missed", ascending=False, kind="stable")
+    # Groups are in order of size, so each learner's last is the most rows on which it missed any.
+    last = data.assign(name=names).drop_duplicates("name", keep="last")
+    worst = last.sort_values("n_missed", ascending=False, kind="stable").head(_MOST_LEARNERS)
     paragraphs = []
-    for name, row in totals.head(_MOST_LEARNERS).iterrows():
-        text = f"Over all its runs, {name} missed {row['n_missed']:,} of {row['n_rules']:,} rules."
-        if row["n_supported"]:
-            text += (
-                f" The training rows supported {row['n_supported']:,} of those, so there the cause "
-                f"is the learner: it gave another class on some of the rule's inputs in "
-                f"{row['n_supported_broken']:,} (broken), and ignored a condition in "
-                f"{row['n_supported_overgeneral']:,} (overgeneral)."
-            )
+    for position, row in zip(worst.index, worst.to_dict("records"), strict=True):
+        group, n_supported = comparison.groups[position], row["n_supported"]
+        start = f"With {group.shown(SIZE)} rows" if SIZE in comparison.keys else "Over its runs"
+        text = f"{start}, {row['name']} missed {row['n_missed']:,} of {row['n_rules']:,} rules."
         if row["n_unsupported"]:
-            lacking = data.loc[[each == name for each in names], "lacking"]
-            example = next((f", as in “{words}”" for words in lacking if words), "")
-            text += f" For {row['n_unsupported']:,}, the rows lacked the evidence{example}."
+            text += (
+                f" The training rows lacked the evidence for {row['n_unsupported']:,}, as in "
+                f"“{row['lacking']}”."
+            )
+        if n_supported:
+            share = (
+                "all of them" if n_supported == row["n_missed"] else f"the other {n_supported:,}"
+            )
+            text += f" The rows supported {share}, so there the cause is the learner."
+        if n_broken := row["n_supported_broken"]:
+            text += (
+                f" It broke {n_broken:,}, with a wrong class on {1 - row['broken_agreement']:.0%} "
+                "of their inputs on average."
+            )
+        if n_overgeneral := row["n_supported_overgeneral"]:
+            text += f" It ignored a condition of {n_overgeneral:,}."
+        if sizes := [run.metrics["n_rules"] for run in group.runs if "n_rules" in run.metrics]:
+            true_size = (row["n_rules"] + row["n_defaults"]) / row["n"]
+            text += (
+                f" Its models average {show('n_rules', sum(sizes) / len(sizes))} rules, where the "
+                f"concept has {show('n_rules', true_size)}."
+            )
         paragraphs.append(text)
     return paragraphs
 

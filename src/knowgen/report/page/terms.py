@@ -6,7 +6,8 @@ import re
 _TERMS = {
     "[B]": (
         r"\[[BO]\]",
-        "A smallest set of maximally general rules that gives every input its class.",
+        "A smallest set of maximally general rules that gives every input its class. It spells a "
+        "default class out, often into hundreds of rules.",
     ),
     "01#:1": (
         r"\b[01]+#*:\S|#[01]*:\S",

@@ -36,6 +36,8 @@ _ESCAPES = str.maketrans(
         "→": r"$\to$",
         "★": r"$\star$",
         "∞": r"$\infty$",
+        "“": "``",
+        "”": "''",
         "ρ": r"$\rho$",
     }
 )

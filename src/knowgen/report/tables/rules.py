@@ -65,6 +65,8 @@ def support_table(comparison: GroupedRuns) -> TextTable:
         "Missed rules, summed over the runs. Where the training rows did not support a rule, a "
         "simpler concept fits them as well. Where they did, the learner had the evidence for it."
     ]
+    if has_default and "pct_best_action" in comparison.available_metrics:
+        notes.append("%[R] counts the default class as one rule, where %[B] spells it out as many.")
     return by_group(comparison, data, header, rows, notes)
 
 
@@ -159,4 +161,4 @@ def _example(row: dict[Hashable, Any]) -> str:
     text = f"{row['example']} gets {answer}, not {row['example_class']}"
     if row["ignored"]:
         text += f", ignoring {row['ignored']}"
-    return text if row["example_rule"] == row["rule"] else f"for {row['example_rule']}, {text}"
+    return text if row["example_rule"] == row["rule"] else f"“{row['example_rule']}”: {text}"
