@@ -36,3 +36,9 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
         read_text(tmp_path / "absent.txt")
     with pytest.raises(KnowgenError, match="is a folder"):
         read_text(tmp_path)
+
+
+def test_colour_codes_and_a_last_ctrl_z_are_text(tmp_path):
+    text = f"\x1b[1mMy rules\x1b[0m\n{TEXT}"
+    (path := tmp_path / "rules").write_bytes(f"{text}\x1a".encode())
+    assert read_text(path) == text

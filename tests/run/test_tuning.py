@@ -7,7 +7,7 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from knowgen import XCSClassifier
+from knowgen import XCSClassifier, from_data
 from knowgen.domains.families import Multiplexer
 from knowgen.domains.gaussians import Gaussians
 from knowgen.run import Settings, run
@@ -34,6 +34,16 @@ def test_a_group_shares_a_fold_and_single_rows_keep_theirs():
     assert np.bincount(folds).tolist() == [20] * 5
     alone = grouped_folds(y, groups, np.random.default_rng(1))
     assert (alone == stratified_folds(y, np.random.default_rng(1))).all()
+
+
+def test_copies_in_a_file_do_not_flatter_a_candidate(tmp_path):
+    """The labels are random, so only a copy in another fold could tell one."""
+    rng = np.random.default_rng(0)
+    rows = np.repeat(np.c_[rng.random((200, 4)), rng.integers(2, size=200)], 4, axis=0)
+    np.savetxt(tmp_path / "rows", rows, "%g", ",")
+    settings = Settings(tune=True, grid={"max_depth": [None]})
+    result = run(from_data(tmp_path / "rows"), RIS(), DecisionTreeClassifier(), settings)
+    assert float(validation(result)[0]["mean_accuracy"]) == pytest.approx(0.5, abs=0.15)
 
 
 def test_tuning_agrees_with_grid_search_on_the_training_set():

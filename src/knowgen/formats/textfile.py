@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,7 +55,8 @@ def open_bytes(path: FilePath) -> Iterator[IO[bytes]]:
 
 def decoded(file: IO[bytes], source: str) -> IO[str]:
     """The file as text, in the encoding that its first bytes show."""
-    sample = file.read(_SAMPLE_BYTES)
+    # chardet takes a terminal's colour codes, and the Ctrl-Z of DOS, for binary data.
+    sample = re.sub(rb"\x1b\[[\d;]*m", b"", file.read(_SAMPLE_BYTES).rstrip(b"\x1a"))
     found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise KnowgenError(

@@ -342,7 +342,9 @@ def test_a_test_file_is_matched_by_name_and_its_surprises_are_named(file, caplog
     _, test = domain.split(np.random.default_rng(0))
     colours = [domain.schema[0].values[int(code)] for code in test.X[:, 0]]
     assert (colours, test.X[:, 1].tolist()) == (["red", "pink"], [2, 3])
-    assert "lacks: colour = pink, the class = maybe" in caplog.text
+    assert "lacks: maybe" in caplog.text
+    with pytest.raises(KnowgenError, match=r"other, line 3: size is infinite"):
+        from_data(file(CSV), file(CSV.replace("?", "inf"), "other"))
 
 
 def test_a_column_has_one_kind_in_both_files(file):

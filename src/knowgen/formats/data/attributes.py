@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,31 +42,19 @@ def labels(table: TextTable, name: str, values: Collection[str] = ()) -> pd.Cate
         if declared and label not in declared:
             problem = f"{excerpt(label)} is not among the values of {name}: {first_few(declared)}."
             raise table.error((table.columns[name] == cell).to_numpy(), problem)
-    found = [of_cells.get(cell) for cell in cells]
-    return pd.Categorical(found, sorted({*of_cells.values(), *declared}))[codes]
-
-
-def shared_labels(columns: list[pd.Categorical[Any]]) -> list[pd.Categorical[Any]]:
-    """One column of several files, with the same categories in each, in natural order."""
     # A data frame writes the codes 1 and 2 as 1.0 and 2.0 once a cell is missing.
-    whole = [
-        [found[1] for label in cells.categories if (found := _WHOLE_NUMBER.fullmatch(label))]
-        for cells in columns
-    ]
-    pairs = list(zip(columns, whole, strict=True))
-    if all(len(set(codes)) == len(cells.categories) for cells, codes in pairs):
-        columns = [
-            pd.Categorical.from_codes(cells.codes, pd.Index(codes)) for cells, codes in pairs
-        ]
-    values = sorted({label for cells in columns for label in cells.categories}, key=natural_order)
-    return [cells.set_categories(values) for cells in columns]
+    names = {label: label for label in (*of_cells.values(), *declared)}
+    if all(map(_WHOLE_NUMBER.fullmatch, names)):
+        names = {label: _WHOLE_NUMBER.sub(r"\1", label) for label in names}
+    found = [names[of_cells[cell]] if cell in of_cells else None for cell in cells]
+    return pd.Categorical(found, sorted(set(names.values()), key=natural_order))[codes]
 
 
 def check_spellings(values: Iterable[str], name: str, source: str, group: str) -> None:
-    """Refuse two values of a column that may be one, such as `Red` and `red`, or 1 and 1.0."""
+    """Refuse two values of a column that may be one, such as `Red` and `red`."""
     first: dict[str, str] = {}
     for value in sorted(values):
-        key = unicodedata.normalize("NFKC", value).casefold().removesuffix(".0").removesuffix(".")
+        key = unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
         is_genotype = re.fullmatch(r"([a-z])\1", key)  # AA, Aa and aa differ
         if key and not is_genotype and first.setdefault(key, value) != value:
             raise KnowgenError(
@@ -89,95 +76,72 @@ def indices(table: TextTable, name: str, attribute: Attribute) -> NDArray[np.flo
 
 
 class ColumnReader:
-    """Turns the input columns of a file, or of a training and a test file, into numbers."""
+    """Turns a table's input columns into numbers."""
 
-    def __init__(self, tables: Sequence[TextTable], inputs: Iterable[str], options: ReadOptions):
-        self._tables, self._group = tables, options.group
+    def __init__(self, table: TextTable, inputs: Iterable[str], options: ReadOptions) -> None:
+        self._table, self._group = table, options.group
         self._given_mark = {None: None, "point": ".", "comma": ","}[options.decimal]
-        first_cells = (cell for name in inputs for cell in tables[0].columns[name].iloc[:100])
+        first_cells = (cell for name in inputs for cell in table.columns[name].iloc[:100])
         self._shown_mark = decimal_mark(filter(is_number, first_cells))
 
-    def infer(self, name: str, as_written: bool) -> tuple[Attribute, list[NDArray[np.float64]]]:
-        """The attribute that the column is in all the files, and its cells in each.
-
-        With `as_written` it is nominal, and values that look alike are known to differ.
-        """
-        is_nominal = as_written or name in self._tables[0].nominal
-        numbers = None if is_nominal else self._numbers_unless_nominal(name)
-        if numbers is None:
-            return self._as_nominal(name, as_written)
-        known = np.concatenate(numbers)
-        known = known[~np.isnan(known)]
-        if ((known == 0) | (known == 1)).all():
-            return Attribute.bit(name), numbers
-        return Attribute.real(name, known.min(), known.max()), numbers
-
-    def encode(self, name: str, attribute: Attribute) -> NDArray[np.float64]:
-        """The first file's column as the cells of a given attribute."""
-        table = self._tables[0]
-        if not attribute.is_real:
-            return indices(table, name, attribute)
-        numbers, is_word = self._parse(table, name)
-        if is_word.any():
-            word = table.columns[name][is_word].iloc[0]
-            raise table.error(is_word, f"{name} takes numbers, not {excerpt(word)}.")
-        return numbers
-
-    def _as_nominal(
-        self, name: str, as_written: bool
-    ) -> tuple[Attribute, list[NDArray[np.float64]]]:
-        columns = shared_labels([labels(table, name) for table in self._tables])
-        values = columns[0].categories
-        if len(values) > MAX_VALUES:
+    def infer(self, name: str, as_written: bool) -> tuple[Attribute, NDArray[np.float64]]:
+        """The column's attribute and cells. `as_written` makes it nominal, with no checks."""
+        is_nominal = as_written or name in self._table.nominal
+        if not is_nominal and (numbers := self._numbers_unless_nominal(name)) is not None:
+            if ((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all():
+                return Attribute.bit(name), numbers
+            return Attribute.real(name, np.nanmin(numbers), np.nanmax(numbers)), numbers
+        cells = labels(self._table, name)
+        if len(values := cells.categories) > MAX_VALUES:
             raise KnowgenError(
-                f"The column {name} of {self._tables[0].source} has {len(values):,} different "
-                f"values, and the limit for a nominal one is {MAX_VALUES:,}. If it is an id or "
-                f"free text, leave it out with {self._group}.ignore."
+                f"The column {name} of {self._table.source} has {len(values):,} different values, "
+                f"and the limit for a nominal one is {MAX_VALUES:,}. If it is an id or free text, "
+                f"leave it out with {self._group}.ignore."
             )
         if not as_written:
-            check_spellings(values, name, self._tables[0].source, self._group)
-        codes = [np.where(cells.isna(), np.nan, cells.codes) for cells in columns]
-        return Attribute.nominal(name, values), codes
+            check_spellings(values, name, self._table.source, self._group)
+        return Attribute.nominal(name, values), np.where(cells.isna(), np.nan, cells.codes)
 
-    def _numbers_unless_nominal(self, name: str) -> list[NDArray[np.float64]] | None:
-        """Each file's numbers, or None for a column of words. A stray word is refused."""
-        parsed = [(table, *self._parse(table, name)) for table in self._tables]
-        words = pd.concat([table.columns[name][is_word] for table, _, is_word in parsed])
-        if words.empty:
-            return [numbers for _, numbers, _ in parsed]
-        known = np.concatenate([numbers[~np.isnan(numbers)] for _, numbers, _ in parsed])
+    def encode(self, name: str, attribute: Attribute) -> NDArray[np.float64]:
+        """The column as the cells of a given attribute."""
+        if not attribute.is_real:
+            return indices(self._table, name, attribute)
+        numbers, is_word = self._parse(name)
+        if is_word.any():
+            word = self._table.columns[name][is_word].iloc[0]
+            raise self._table.error(is_word, f"{name} takes numbers, not {excerpt(word)}.")
+        return numbers
+
+    def _numbers_unless_nominal(self, name: str) -> NDArray[np.float64] | None:
+        """The column's numbers, or None for a column of words. A stray word is refused."""
+        numbers, is_word = self._parse(name)
+        if not is_word.any():
+            return numbers
+        words, known = self._table.columns[name][is_word], numbers[~np.isnan(numbers)]
         are_codes = len(np.unique(known)) <= _MOST_CODES
         if len(known) > 3 * len(words):
             is_stray = not are_codes or words.is_unique or words.iloc[0].startswith("#")
         else:  # One word among many numbers stands for a missing one, however often it comes.
             is_stray = not are_codes and words.nunique() == 1
-        if words.nunique() > _MOST_CODES and all(
-            is_number(w.strip(UNITS)) for w in words.iloc[:100]
-        ):
-            raise KnowgenError(
-                f"The column {name} of {self._tables[0].source} has amounts such as "
-                f"{excerpt(words.iloc[0])}. Save them as plain numbers, or name the column in "
-                f"{self._group}.nominal."
-            )
-        if not is_stray and name not in self._tables[0].numeric:
+        word, advice = excerpt(words.iloc[0]), f"or name the column in {self._group}.nominal."
+        if words.nunique() > _MOST_CODES and all(is_number(w.strip(UNITS)) for w in words.head(99)):
+            problem = f"{name} has amounts such as {word}. Save them as plain numbers,"
+        elif is_stray or name in self._table.numeric:
+            problem = f"{word} is among the numbers of the column {name}. Write ? if it is missing,"
+        else:
             return None
-        table, _, is_word = next(each for each in parsed if each[2].any())
-        raise table.error(
-            is_word,
-            f"{excerpt(words.iloc[0])} is among the numbers of the column {name}. Mend it, write ? "
-            f"for a missing value, or name the column in {self._group}.nominal.",
-        )
+        raise self._table.error(is_word, f"{problem} {advice}")
 
-    def _parse(self, table: TextTable, name: str) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    def _parse(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """Each cell's number or NaN, and which cells are words."""
-        cells = table.columns[name]
+        table, cells = self._table, self._table.columns[name]
         is_missing = cells.isin(_NO_NUMBER).to_numpy()
         cells = cells.mask(is_missing) if is_missing.any() else cells
         mark = "." if name in table.numeric else self._given_mark or self._shown_mark
         numbers = _plain_numbers(cells, mark)
         if numbers is None:
             codes, found = cells.factorize()
-            mark = self._decimal_mark(table, name, list(found))
+            mark = self._decimal_mark(name, list(found))
             of_cells = [parse_number(TRUTH_VALUES.get(c.casefold(), c), mark) for c in found]
             numbers = np.array([*of_cells, None], dtype=np.float64)[codes]
         if np.isinf(numbers).any():
@@ -186,15 +150,15 @@ class ColumnReader:
             )
         return numbers, np.isnan(numbers) & ~is_missing
 
-    def _decimal_mark(self, table: TextTable, name: str, cells: list[str]) -> str:
+    def _decimal_mark(self, name: str, cells: list[str]) -> str:
         """The mark that is given, or that the column shows, or that the other columns show."""
         numbers = list(filter(is_number, cells))
         if mark := self._given_mark or decimal_mark(numbers) or self._shown_mark:
             return mark
         unclear = [cell for cell in numbers if "," in cell]
         if unclear and len(numbers) > len(cells) / 2 and all(c.count(",") == 1 for c in unclear):
-            raise table.error(
-                (table.columns[name] == unclear[0]).to_numpy(),
+            raise self._table.error(
+                (self._table.columns[name] == unclear[0]).to_numpy(),
                 f"the comma of {unclear[0]} in the column {name} may mark decimals or thousands. "
                 f"Say which with {self._group}.decimal=comma or {self._group}.decimal=point.",
             )

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs, PackedBits
@@ -19,7 +18,6 @@ from knowgen.formats.data.attributes import (
     check_spellings,
     indices,
     labels,
-    shared_labels,
 )
 from knowgen.formats.data.options import ReadOptions
 from knowgen.formats.data.reader import read_text_table
@@ -49,37 +47,32 @@ class FileData(NamedTuple):
 
 def read_data(path: FilePath, test_path: FilePath | None, options: ReadOptions) -> FileData:
     """The rows of a file, whose columns decide the attributes and the classes."""
-    train = read_text_table(path, options)
-    target = roles.class_column(train, options)
-    inputs = roles.input_columns(train, target, options)
-    listed = [name for name, values in train.nominal.items() if values]
-    nominal = {*listed, *_nominal_columns(train, options)}
-    tables = [train]
-    if test_path is not None:
-        tables.append(_renamed_like(read_text_table(test_path, options), train, [*inputs, target]))
-    for table in tables:
-        _drop_unlabelled(table, target)
-    classes = _classes(tables, target)
-    class_names = tuple(classes[0].categories)
+    table = read_text_table(path, options)
+    target = roles.class_column(table, options)
+    inputs = roles.input_columns(table, target, options)
+    listed = [name for name, values in table.nominal.items() if values]
+    nominal = {*listed, *_nominal_columns(table, options)}
+    _drop_unlabelled(table, target)
+    _check_class_column(table, target)
+    n_train = len(table.lines)
+    if test_path is not None:  # As one table, the files get one kind for each column.
+        table.append(_read_test_file(test_path, table, inputs, target, options), [*inputs, target])
+    classes = labels(table, target).remove_unused_categories()
     if target not in nominal:
-        check_spellings(class_names, target, train.source, options.group)
+        check_spellings(classes.categories, target, table.source, options.group)
+    _check_test_classes(set(classes[:n_train].unique()), set(classes[n_train:].unique()), test_path)
 
-    reader = ColumnReader(tables, [name for name in inputs if name not in nominal], options)
-    attributes, columns = [], []
+    reader = ColumnReader(table, [name for name in inputs if name not in nominal], options)
+    inferred = []
     for name in inputs:
-        attribute, cells = reader.infer(name, name in nominal)
-        attributes.append(attribute)
-        columns.append(cells)
-        for table in tables:
-            del table.columns[name]  # The text takes more memory than its numbers.
-    schema = Schema(tuple(attributes)).with_names(inputs)
-    rows, *test = (
-        _labelled(table, [cells[at] for cells in columns], classes[at].codes, schema, target)
-        for at, table in enumerate(tables)
-    )
-    if test:
-        _notice_new_values(tables, [rows, *test], schema, class_names)
-    return FileData(schema, class_names, rows, test[0] if test else None)
+        inferred.append(reader.infer(name, name in nominal))
+        del table.columns[name]  # The text takes more memory than its numbers.
+    attributes, columns = zip(*inferred, strict=True)
+    schema = Schema(attributes).with_names(inputs)
+    _notice_reading(table, target, schema, columns)
+    X, y = _stacked(columns, schema), classes.codes.astype(np.int32)
+    test = None if test_path is None else Labelled(X[n_train:], y[n_train:])
+    return FileData(schema, tuple(classes.categories), Labelled(X[:n_train], y[:n_train]), test)
 
 
 def read_labelled(
@@ -91,7 +84,8 @@ def read_labelled(
     _drop_unlabelled(table, target, class_names)
     columns = _encoded(table, target, schema, options)
     y = indices(table, target, Attribute.nominal("the class", class_names))
-    return _labelled(table, columns, y, schema, target)
+    _notice_reading(table, target, schema, columns)
+    return Labelled(_stacked(columns, schema), y.astype(np.int32))
 
 
 def read_inputs(path: FilePath, schema: Schema, options: ReadOptions) -> Inputs:
@@ -111,34 +105,30 @@ def _encoded(
         raise KnowgenError(
             f"{options.group}.nominal names {first_few(codes)}, which the domain has as real."
         )
-    reader = ColumnReader([table], reals, options)
+    reader = ColumnReader(table, reals, options)
     return [reader.encode(name, attribute) for name, attribute in attributes.items()]
 
 
-def _stacked(columns: list[NDArray[np.float64]], schema: Schema) -> Inputs:
+def _stacked(columns: Sequence[NDArray[np.float64]], schema: Schema) -> Inputs:
     X = np.column_stack(columns)
     return PackedBits.from_array(X) if schema.is_binary and not np.isnan(X).any() else X
 
 
-def _labelled(
-    table: TextTable,
-    columns: list[NDArray[np.float64]],
-    y: NDArray[Any],
-    schema: Schema,
-    target: str,
-) -> Labelled:
-    """The finished rows. A notice says how they were read."""
+def _notice_reading(
+    table: TextTable, target: str, schema: Schema, columns: Sequence[NDArray[np.float64]]
+) -> None:
     kinds = [
         f"{title}: {first_few(names, 4) or 'none'}"
         for title, kind in (("Nominal", "nominal"), ("Bits", "bit"), ("Real", "real"))
         if (names := [each.name for each in schema if each.kind == kind]) or kind == "nominal"
     ]
+    test_source, n_rows = table.appended or ("", len(table.lines))
     header = "" if table.has_header else " with no header"
+    test = f", beside {len(table.lines) - n_rows:,} in {test_source}" if test_source else ""
     logger.warning(
-        f"{table.source}: {len(y):,} rows{header}, and the class is {target!r}. "
+        f"{table.source}: {n_rows:,} rows{header}{test}, and the class is {target!r}. "
         f"{'. '.join(kinds)}. Missing cells: {sum(np.isnan(cells).sum() for cells in columns):,}."
     )
-    return Labelled(_stacked(columns, schema), y.astype(np.int32))
 
 
 def _nominal_columns(table: TextTable, options: ReadOptions) -> list[str]:
@@ -159,8 +149,11 @@ def _drop_unlabelled(table: TextTable, target: str, class_names: Sequence[str] =
         table.keep(~is_missing)
 
 
-def _renamed_like(test: TextTable, train: TextTable, needed: list[str]) -> TextTable:
+def _read_test_file(
+    path: FilePath, train: TextTable, inputs: list[str], target: str, options: ReadOptions
+) -> TextTable:
     """The test file with the training file's names: by name if both have a header."""
+    test = read_text_table(path, options)
     if test.has_header and train.has_header:
         by_case = {name.casefold(): name for name in train.columns if name not in test.columns}
         test.rename([by_case.pop(name.casefold(), name) for name in test.columns])
@@ -171,15 +164,16 @@ def _renamed_like(test: TextTable, train: TextTable, needed: list[str]) -> TextT
             f"{test.source} has {len(test.columns)} columns, and {train.source} has "
             f"{len(train.columns)}. Give both the same columns, or both a header."
         )
-    if lacking := [name for name in needed if name not in test.columns]:
+    if lacking := [name for name in (*inputs, target) if name not in test.columns]:
         raise KnowgenError(f"{test.source} lacks columns of {train.source}: {first_few(lacking)}.")
+    _drop_unlabelled(test, target)
+    if not train.columns[target].str.endswith(".").any():  # UCI's Adult ends test rows with a dot
+        test.columns[target] = test.columns[target].str.removesuffix(".")
     return test
 
 
-def _classes(tables: list[TextTable], target: str) -> list[pd.Categorical]:
-    """The class of each row of each file. A column that cannot be the class is refused."""
-    train, n_rows = tables[0], len(tables[0].lines)
-    seen = set(labels(train, target).unique())
+def _check_class_column(train: TextTable, target: str) -> None:
+    seen, n_rows = set(labels(train, target).unique()), len(train.lines)
     column = f"The column {target!r} of {train.source}"
     if len(seen) < 2:
         raise KnowgenError(
@@ -193,30 +187,11 @@ def _classes(tables: list[TextTable], target: str) -> list[pd.Categorical]:
             f"{column} has {len(seen):,} different values in {n_rows:,} rows, so it is a "
             "measurement or an id, and not a class. Name the class with domain.target."
         )
-    for test in tables[1:]:
-        if not any(name.endswith(".") for name in seen):  # UCI's Adult ends test rows with a dot
-            test.columns[target] = test.columns[target].str.removesuffix(".")
-    classes = shared_labels([labels(table, target).remove_unused_categories() for table in tables])
-    trained, tested = (sorted(classes[at].unique()) for at in (0, -1))
-    if set(trained).isdisjoint(tested):
-        raise KnowgenError(
-            f"The classes of {tables[-1].source} ({first_few(tested)}) are not those of "
-            f"{train.source} ({first_few(trained)})."
-        )
-    return classes
 
 
-def _notice_new_values(
-    tables: list[TextTable], rows: list[Labelled], schema: Schema, class_names: Sequence[str]
-) -> None:
-    classes = Attribute.nominal("the class", class_names)
-    train, test = ([*np.asarray(X).T, y] for X, y in rows)
-    new = [
-        f"{attribute.name} = {attribute.values[int(index)]}"
-        for attribute, seen, tested in zip((*schema, classes), train, test, strict=True)
-        if not attribute.is_real
-        for index in np.setdiff1d(tested[~np.isnan(tested)], seen)
-    ]
-    if new:
-        source, test_source = (table.source for table in tables)
-        logger.warning(f"{test_source} has values that {source} lacks: {first_few(new)}.")
+def _check_test_classes(trained: set[str], tested: set[str], test_path: FilePath | None) -> None:
+    if new := first_few(sorted(tested - trained)):
+        problem = f"{test_path} has classes that the training file lacks: {new}."
+        if trained.isdisjoint(tested):
+            raise KnowgenError(f"{problem} It has none of {first_few(sorted(trained))}.")
+        logger.warning(problem)

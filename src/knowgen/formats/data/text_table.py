@@ -50,6 +50,8 @@ class TextTable:
     numeric: set[str] = field(default_factory=set)
     #: The columns that are declared as nominal, each with its values if the file lists them.
     nominal: dict[str, list[str]] = field(default_factory=dict)
+    #: The file whose rows were appended, and the position of the first of them.
+    appended: tuple[str, int] | None = None
 
     @classmethod
     def from_rows(cls, source: str, names: Sequence[str], rows: Iterable[Row]) -> TextTable:
@@ -82,12 +84,19 @@ class TextTable:
         for name, cells in self.columns.items():
             self.columns[name] = cells[rows]
 
+    def append(self, other: TextTable, names: Iterable[str]) -> None:
+        """Keep only the named columns, and put another file's rows below this one's."""
+        self.appended = other.source, len(self.lines)
+        self.columns = {n: pd.concat([self.columns[n], other.columns.pop(n)]) for n in names}
+
     def rename(self, names: Iterable[str]) -> None:
         self.columns = dict(zip(names, self.columns.values(), strict=True))
 
     def error(self, is_wrong: NDArray[np.bool_], problem: str) -> KnowgenError:
         """An error that names the line of the first wrong row."""
-        return line_error(self.source, int(self.lines[is_wrong][0]), problem, self.unit)
+        at = int(is_wrong.argmax())
+        source = self.appended[0] if self.appended and at >= self.appended[1] else self.source
+        return line_error(source, self.lines[at], problem, self.unit)
 
 
 def _joined(cells: list[str]) -> str:
