@@ -28,6 +28,7 @@ _CELLS_AT_ONCE = 2**24
 # A region counts as empty if so many searches, of so many sweeps over the rules, find no input.
 _N_SEARCHES, _SEARCH_SWEEPS = 16, 200
 _DRAW_SWEEPS = 30
+_N_TARGETS = 64
 # Later sweeps change one attribute of a rule, which gets through tighter lists.
 _WHOLE_RULE_SWEEPS = 10
 
@@ -90,11 +91,13 @@ class FilteredRegions:
                 break
         pending, step = still_wanted(), max(1, _CELLS_AT_ONCE // len(self._schema))
         for rows in np.split(pending, range(step, len(pending), step)) if len(pending) else ():
-            repaired = self._repaired(regions[rows], rng, n_sweeps)
+            repaired = self._repaired(regions[rows], rng, n_sweeps, one_each)
             stored(X)[rows], is_found[rows] = stored(repaired), self.holds(regions[rows], repaired)
         return X, is_found
 
-    def _repaired(self, regions: NDArray[Any], rng: np.random.Generator, n_sweeps: int) -> Inputs:
+    def _repaired(
+        self, regions: NDArray[Any], rng: np.random.Generator, n_sweeps: int, one_each: bool
+    ) -> Inputs:
         boxes, box = self._boxes.pieces, self._boxes.choose(regions, rng)
         box_column = cache(lambda feature: boxes.column(feature, self._schema[feature]))
         columns = np.array(np.asarray(boxes.draw(box, rng)).T, order="C")
@@ -118,14 +121,19 @@ class FilteredRegions:
                         columns[feature, moved] = _drawn(box_column(feature)[box[moved]], rng)
             # A row that no wanted rule matches moves into one, as far as its box lets it.
             lost = pending[~(is_decided | is_changed)[pending]]
-            targets = rng.choice(len(self._rules), size=len(lost), p=self._chances)
-            for rule in np.unique(targets[self._allows(regions[lost], targets)]).tolist():
+            options = rng.choice(len(self._rules), (_N_TARGETS, len(lost)), p=self._chances)
+            is_wanted = self._allows(np.tile(regions[lost], _N_TARGETS), options.ravel())
+            is_wanted = is_wanted.reshape(options.shape)
+            targets = options[is_wanted.argmax(axis=0), np.arange(len(lost))]
+            for rule in np.unique(targets[is_wanted.any(axis=0)]).tolist():
                 rows = lost[targets == rule]
                 for feature, allowed in self._tests[rule]:
                     cells = _drawn(allowed.repeat(len(rows), axis=0), rng)
                     fits = _admits(box_column(feature)[box[rows]], cells)
                     columns[feature, rows[fits]] = cells[fits]
-            if not len(pending := pending[(is_changed | ~is_decided)[pending]]):
+            is_done = is_decided & ~is_changed
+            is_done = np.isin(regions, regions[is_done]) if one_each else is_done
+            if not len(pending := pending[~is_done[pending]]):
                 break
         return PackedBits.from_array(columns.T) if self._schema.is_binary else columns.T
 

@@ -86,19 +86,24 @@ class RuleRegions:
 
         rows, features = np.nonzero(constrained[self.chosen])
         own, near = inside(self.rules.conditions), breaking(self.rules.conditions, rows, features)
+        self._boxes, self._tests = _joined(own, near), (rows, features)
         if self.has_default:
-            own = _joined(own, inside(whole_space(concept.schema)))
-        self._set_regions(_joined(own, near), rows, features)
-        # A default has no condition to test, and nor has a rule of a list that only says what the
-        # later ones would. In place of one, the model must not give its class to the other classes.
+            self._boxes = _joined(_joined(own, inside(whole_space(concept.schema))), near)
+        self._add_bare_rules(np.arange(len(self.rules), self.n_rules))
         is_tested = ~(self.inputs.is_empty | self.is_inside)
         if len(bare := np.setdiff1d(np.arange(self.n_rules), self.rule[is_tested])):
-            everything = inside(whole_space(concept.schema)[np.zeros_like(bare)])
-            rows, features = np.append(rows, bare), np.append(features, [-1] * len(bare))
-            self._set_regions(_joined(self._boxes, everything), rows, features)
+            self._add_bare_rules(bare)
 
-    def _set_regions(self, boxes: Regions, rules: Positions, features: Positions) -> None:
-        self._boxes = boxes
+    def _add_bare_rules(self, bare: Positions) -> None:
+        """A default has no condition to test, nor has a rule of a list that says what later ones
+        would. In place of one, the model must not give the rule's class to the other classes."""
+        everything = inside(whole_space(self.concept.schema)[np.zeros_like(bare)])
+        self._boxes = boxes = _joined(self._boxes, everything)
+        rules, features = self._tests
+        self._tests = rules, features = (
+            np.append(rules, bare),
+            np.append(features, np.full_like(bare, -1)),
+        )
         #: For each region: its rule, that rule's class, and the feature whose condition it breaks.
         self.rule = np.concatenate([np.arange(self.n_rules), rules])
         self.classes = self.actions[self.rule]

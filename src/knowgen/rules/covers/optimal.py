@@ -26,7 +26,7 @@ from knowgen.rules.ruleset import MAX_PAYOFF, Rules
 logger = logging.getLogger(__name__)
 
 #: The search for one concept's primes and covering tables gives up after this many steps.
-MAX_STEPS = 60_000_000
+MAX_STEPS = 20_000_000
 #: No [O] has more rules times features than this, even in closed form.
 MAX_SYMBOLS = 600_000_000
 
