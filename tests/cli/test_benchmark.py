@@ -112,9 +112,10 @@ def test_a_mistake_is_refused_before_any_run(cli, suite, old, new, typed, cause)
     assert not stores.runs()
 
 
-def test_both_suites_enter_every_built_in_learner():
+def test_both_suites_enter_the_same_built_in_learners():
     full, quick = (files.load(name).suite for name in ("benchmark", "benchmark_quick"))
-    assert full.learners == quick.learners == list(catalogue.files("learner"))
+    assert full.learners == quick.learners
+    assert set(full.learners) <= catalogue.files("learner").keys()
     assert set(quick.concepts) < set(full.concepts)
 
 

@@ -21,6 +21,7 @@ from knowgen.cli.config.stored import artifact, stored_config
 from knowgen.domains.base import Domain
 from knowgen.domains.files import from_rules
 from knowgen.errors import KnowgenError
+from knowgen.formats.if_then_notation.statements import read_attributes
 from knowgen.formats.populations import read_population
 from knowgen.learners.adapter import Predictor
 from knowgen.records.stored_run import CLASSES_TAG, CONCEPT_TAG, StoredRun
@@ -135,8 +136,7 @@ class LoadedRun:
         if self.params["domain._target_"] != "knowgen.from_data":
             raise KnowgenError(f"The domain of run {self.run_id} is no longer the one that it had.")
         # The file is read otherwise today, but concept.txt declares the attributes that it had.
-        declarations = [line for line in self._concept_lines() if line.startswith("attribute ")]
-        schema = from_rules(rules=[*declarations, "if true then any"]).schema
+        schema = read_attributes(self._concept_text(), "concept.txt")
         return schema, tuple(json.loads(self._run.tags[CLASSES_TAG]))
 
     @cached_property
@@ -146,7 +146,7 @@ class LoadedRun:
             config = stored_config(self._store, self._run, Path(scratch))
             makers: list[Callable[[], Domain]] = [
                 lambda: components.build(config, "domain"),
-                lambda: from_rules(rules=self._concept_lines(), partial=True),
+                lambda: from_rules(rules=self._concept_text().splitlines(), partial=True),
             ]
             for make in makers:
                 with suppress(KnowgenError):
@@ -154,8 +154,8 @@ class LoadedRun:
                         return domain
         return None
 
-    def _concept_lines(self) -> list[str]:
-        return artifact(self._store, self._run, "concept.txt").decode().splitlines()
+    def _concept_text(self) -> str:
+        return artifact(self._store, self._run, "concept.txt").decode()
 
     def _rules_reproduce_model(self, rules: Rules) -> bool:
         if "rules_reproduce_model" in self.metrics:

@@ -51,7 +51,7 @@ class Results:
     suite: Suite
     #: By the names of the concept and of the learner.
     entries: Mapping[tuple[str, str], LearnerOnConcept]
-    #: The size of each concept's [B].
+    #: The number of each concept's rules that %[R] judges.
     n_rules: Mapping[str, int]
     #: The user's learners, with the overrides that were given to each.
     added: Mapping[str, str] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from knowgen.cli.config.composing import Composer
 from knowgen.cli.config.config import Config
 from knowgen.cli.config.overrides import Overrides
 from knowgen.cli.studies.lines import configs_by_line, selected
+from knowgen.domains.rule_concept import RuleConcept
 from knowgen.errors import KnowgenError
 from knowgen.learners.adapter import wrap
 from knowgen.records import identity
@@ -23,6 +24,7 @@ from knowgen.records.benchmark import (
     Suite,
 )
 from knowgen.records.stored_run import CONFIG_TAG, StoredRun
+from knowgen.scoring.judged_rules import judged_rules
 from knowgen.sweep.job import Job
 
 logger = logging.getLogger(__name__)
@@ -115,9 +117,10 @@ class Benchmark:
             )
         domain = components.build(first, "domain")
         if pair[0] not in self._n_rules:
-            if domain.optimal is None:
+            concept = domain.concept
+            if not (judged := isinstance(concept, RuleConcept) and judged_rules(concept)):
                 raise KnowgenError(f"The concept “{pair[0]}” has no known rules, and so no %[R].")
-            self._n_rules[pair[0]] = len(domain.optimal.best_action)
+            self._n_rules[pair[0]] = len(judged.rules) + (judged.rules.fallback is not None)
         if first.values["n_train"] is None and first.choices["sampler"] == "file":
             raise KnowgenError(f"The concept “{pair[0]}” needs sizes, such as n_train=100,1000.")
         learner = wrap(components.build(first, "learner"))
