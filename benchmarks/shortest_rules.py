@@ -110,7 +110,7 @@ def concepts():
         given = concept, noise, n_seeds
         # A new rule of UCS fixes six bits on average, at any width.
         p_dont_care = 1 - 6 / concept(0).n_features
-        ucs = UCSClassifier(population_size=5000, n_trials=200_000, p_dont_care=p_dont_care)
+        ucs = UCSClassifier(population_size=5000, n_trials=100_000, p_dont_care=p_dont_care)
         show(line, "shortest", ShortestRulesClassifier(), *given, n_rows)
         for name, rival in {
             "RIPPER": RIPPER(),

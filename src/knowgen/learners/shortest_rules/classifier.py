@@ -98,7 +98,7 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         self
         """
         self.check_params()
-        vars(self).pop("_rules", None)  # An interrupted fit leaves no model.
+        self.__dict__.pop("_rules", None)  # An interrupted fit leaves no model.
         self._labelled_schema = schema_of_labelled(X)
         inputs, labels = checked_examples(self, X, y, reset=True, schema=self._labelled_schema)
         self.classes_, classes = np.unique(labels, return_inverse=True)

@@ -15,7 +15,8 @@ from knowgen.rules.building import from_tests
 from knowgen.rules.conditions import Conditions
 from knowgen.rules.schema import Schema
 
-MAX_THRESHOLDS = 32
+#: The real columns share so many thresholds, within the limits for one column.
+_ALL_THRESHOLDS, MIN_THRESHOLDS, MAX_THRESHOLDS = 1024, 8, 32
 MAX_VALUES = 256
 #: Each condition's share of saying where its rule ends. Without it, long rules fit some noise.
 _LENGTH_BITS = 0.5
@@ -40,11 +41,16 @@ class Split(NamedTuple):
 
 def find_splits(X: NDArray[Any], y: NDArray[Any], schema: Schema) -> list[Split]:
     """The splits of every column that has more than one value."""
+    share = _ALL_THRESHOLDS // max(1, sum(attribute.is_real for attribute in schema))
+    most = min(max(share, MIN_THRESHOLDS), MAX_THRESHOLDS)
     found = {}
     for feature, attribute in enumerate(schema):
         is_known = X[:, feature] == X[:, feature]
         cells = X[is_known, feature]
-        values, n_choices = _thresholds(cells, y[is_known]) if attribute.is_real else _values(cells)
+        if attribute.is_real:
+            values, n_choices = _thresholds(cells, y[is_known], most)
+        else:
+            values, n_choices = _values(cells)
         if values:
             found[feature] = values, n_choices
     splits = []
@@ -96,15 +102,15 @@ def _values(cells: NDArray[Any]) -> tuple[list[float], int]:
     return np.argsort(-counts, kind="stable")[: min(n_choices, MAX_VALUES)].tolist(), n_choices
 
 
-def _thresholds(cells: NDArray[Any], y: NDArray[Any]) -> tuple[list[float], int]:
+def _thresholds(cells: NDArray[Any], y: NDArray[Any], most: int) -> tuple[list[float], int]:
     """Thresholds spread evenly over the gaps at which the class changes, and the choices made."""
     values, first, ranks = np.unique(cells.astype(float), return_index=True, return_inverse=True)
     is_mixed = np.bincount(ranks, y != y[first][ranks]) > 0
     gaps = np.flatnonzero((np.diff(y[first]) != 0) | is_mixed[:-1] | is_mixed[1:])
-    if len(gaps) > MAX_THRESHOLDS:
-        gaps = gaps[np.linspace(0, len(gaps) - 1, MAX_THRESHOLDS).round().astype(int)]
+    if len(gaps) > most:
+        gaps = gaps[np.linspace(0, len(gaps) - 1, most).round().astype(int)]
     thresholds = [number_between(values[gap], values[gap + 1]) for gap in gaps]
-    return thresholds, min(len(values) - 1, MAX_THRESHOLDS)
+    return thresholds, min(len(values) - 1, most)
 
 
 def number_between(low: float, high: float) -> float:
