@@ -33,8 +33,6 @@ class Metric(NamedTuple):
     timed_if: str | None = None
     #: A metric that is always shown beside this one, which alone could mislead.
     companion: str | None = None
-    #: False if it says nothing of the test rows, and so has none of their sampling error.
-    uses_test_rows: bool = True
     shown_in: tuple[Place, ...] = ()
 
 
@@ -99,7 +97,6 @@ _TABLE = (
         "share",
         "higher",
         "on the training set",
-        uses_test_rows=False,
         shown_in=("trajectory",),
     ),
     Metric(
@@ -147,9 +144,7 @@ _TABLE = (
         "is the sum over the features that the concept ignores",
         exact_if="influence_exact",
     ),
-    Metric(
-        "n_rules", "rules", "count", "lower", "distinct rules in the model", uses_test_rows=False
-    ),
+    Metric("n_rules", "rules", "count", "lower", "distinct rules in the model"),
     Metric("optimal_size", "size of [O]", "count"),
     Metric("llil", "LLIL", "count"),
     Metric(
@@ -157,12 +152,11 @@ _TABLE = (
         "training loss",
         "number",
         "lower",
-        uses_test_rows=False,
         shown_in=("curves", "trajectory"),
     ),
     Metric("system_error", "system error", "share", "lower"),
-    Metric("fit_seconds", "seconds to fit", "number", "lower", uses_test_rows=False),
-    Metric("fit_cpu_seconds", "CPU seconds to fit", "number", "lower", uses_test_rows=False),
+    Metric("fit_seconds", "seconds to fit", "number", "lower"),
+    Metric("fit_cpu_seconds", "CPU seconds to fit", "number", "lower"),
     Metric("n_trials", "trials", "count"),
     Metric("n_niches", "niches", "count"),
     Metric("niches_covered", "niches covered", "count"),

@@ -69,7 +69,7 @@ def test_overlapping_splits_widen_intervals_and_tests_and_the_output_says_so():
     assert "Nadeau and Bengio" in render(split, "markdown")
 
 
-def test_a_fixed_test_file_gives_its_scores_no_interval_and_no_p():
+def test_a_fixed_test_file_gives_no_interval_and_no_p():
     # The seeds agree closely, but only because all of them meet the same test rows.
     words, jitter = "domain.test_path=/test.csv", np.linspace(0, 0.001, 8)
     runs = [
@@ -82,7 +82,7 @@ def test_a_fixed_test_file_gives_its_scores_no_interval_and_no_p():
     assert accuracy["verdict"] == "not tested: one fixed test file"
     assert accuracy["difference"] == pytest.approx(0.03)
     assert np.isnan([accuracy[name] for name in ("p", "p_holm", "ci_low", "ci_high")]).all()
-    assert size["verdict"].startswith("A higher")
+    assert size["verdict"] == accuracy["verdict"]
     assert comparison.summary(["test_accuracy"])["ci_low"].isna().all()
     assert "no interval and no test" in render(comparison, "markdown", tests=True)
 

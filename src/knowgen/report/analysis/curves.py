@@ -28,7 +28,7 @@ def learning_curves(
             steps, values = statistics.align_curves(points)
             by_unit = statistics.unit_means(values, [group.unit(run) for run in runs])
             spread = statistics.sample_std(by_unit)
-            if splits.has_unmeasured_error(runs, metric):
+            if splits.is_fixed(runs):
                 spread[:] = np.nan
             mean = by_unit.mean(axis=0)
             low, high = statistics.t_interval(mean, spread, len(by_unit), splits.overlap(runs))

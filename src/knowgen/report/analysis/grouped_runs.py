@@ -242,7 +242,7 @@ class GroupedRuns:
             apart = " They are not averaged or paired with later runs."
             self.notify(
                 f"Some runs were stored before version 0.3, and keep the values that they had. "
-                f"Since then, {reasons}.{apart * (VERSION in self.keys)}"
+                f"What has changed: {reasons}.{apart * (VERSION in self.keys)}"
             )
         if OWN_CODE in self.keys:
             self.notify("Your own code changed between runs, so each version has its own groups.")

@@ -75,7 +75,7 @@ def _both_sides(a: Group, b: Group, keys: Sequence[str]) -> dict[str, str]:
 
 def _obstacle(a: Group, b: Group, metric: str, pool: Sequence[str]) -> str:
     """Why a test of the pair would mislead; empty if it would not."""
-    if splits.has_unmeasured_error([*a.runs, *b.runs], metric):
+    if splits.is_fixed([*a.runs, *b.runs]):
         return "one fixed test file"
     if metric in TIMES and confounds.differ_in_checkpoints(a, b):
         return "the checkpoints differ"

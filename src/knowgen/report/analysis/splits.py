@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from knowgen.metrics import look_up
 from knowgen.records.stored_run import StoredRun
 from knowgen.report.analysis.param_values import meaning
 
@@ -13,10 +12,9 @@ def overlap(runs: Iterable[StoredRun]) -> float:
     return max(shares) / (1 - max(shares)) if shares else 0.0
 
 
-def has_unmeasured_error(runs: Iterable[StoredRun], metric: str) -> bool:
-    """Whether the metric rests on a fixed test file, whose sampling error no seed varies."""
-    row = look_up(metric)
-    return (row is None or row.uses_test_rows) and any(map(_has_test_file, runs))
+def is_fixed(runs: Iterable[StoredRun]) -> bool:
+    """Whether any run has a test file. Its rows are one sample, however many seeds meet them."""
+    return any(_is_set(run, "domain.test_path") for run in runs)
 
 
 def notes(runs: Sequence[StoredRun]) -> list[str]:
@@ -27,10 +25,10 @@ def notes(runs: Sequence[StoredRun]) -> list[str]:
             "Where each seed holds out a share of one file, the splits overlap, so intervals and "
             "tests use Nadeau and Bengio's corrected resampled t."
         )
-    if any(map(_has_test_file, runs)):
+    if is_fixed(runs):
         found.append(
-            "With a fixed test file the seeds vary the learner alone, so scores on the test rows "
-            "have no interval and no test."
+            "With a fixed test file the seeds vary the learner alone, so there is no interval "
+            "and no test."
         )
     if any(_is_set(run, "sampler.path") for run in runs):
         found.append(
@@ -41,11 +39,7 @@ def notes(runs: Sequence[StoredRun]) -> list[str]:
 
 
 def _is_resplit(run: StoredRun) -> bool:
-    return "test_share" in run.metrics and not _has_test_file(run)
-
-
-def _has_test_file(run: StoredRun) -> bool:
-    return _is_set(run, "domain.test_path")
+    return "test_share" in run.metrics and not is_fixed([run])
 
 
 def _is_set(run: StoredRun, key: str) -> bool:

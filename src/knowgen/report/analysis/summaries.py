@@ -59,8 +59,8 @@ def summary(groups: Sequence[Group], metrics: Sequence[str]) -> pd.DataFrame:
     mean = by_unit.sum().to_numpy() / np.where(successes > 0, successes, np.nan)
     overlap = [[splits.overlap(group.runs)] for group in groups]
     low, high = statistics.t_interval(mean, by_unit.std(), by_unit.count(), overlap)
-    unmeasured = [[splits.has_unmeasured_error(g.runs, m) for m in metrics] for g in groups]
-    low, high = (np.where(unmeasured, np.nan, end) for end in (low, high))
+    is_fixed = [[splits.is_fixed(group.runs)] for group in groups]
+    low, high = (np.where(is_fixed, np.nan, end) for end in (low, high))
     floor, ceiling = np.array([limits(metric) for metric in metrics]).reshape(-1, 2).T
     # Only a time can be unsolved. Its mean is then the expected trials, and has no spread.
     complete = np.where(share == 1, 1.0, np.nan)
@@ -121,9 +121,9 @@ def tuned_choices(groups: Sequence[Group]) -> pd.DataFrame:
 
 def correlations(groups: Sequence[Group], xs: Sequence[str], y: str) -> pd.DataFrame:
     rows = []
+    is_fixed = any(splits.is_fixed(group.runs) for group in groups)
     for x in xs:
         points = scatter_points(groups, x, y)
-        is_unmeasured = any(splits.has_unmeasured_error(g.runs, m) for g in groups for m in (x, y))
         if len(points):
             row = [x, y, len(points), points["unit"].nunique()]
             for strata in (None, points["group"]):
@@ -131,7 +131,7 @@ def correlations(groups: Sequence[Group], xs: Sequence[str], y: str) -> pd.DataF
                 ends = statistics.rank_correlation_interval(
                     points["x"], points["y"], points["unit"].to_numpy(str), strata
                 )
-                row += (np.nan, np.nan) if is_unmeasured else ends
+                row += (np.nan, np.nan) if is_fixed else ends
             rows.append(row)
     estimates = [f"{rho}{end}" for rho in ("rho", "rho_within") for end in ("", "_low", "_high")]
     return pd.DataFrame(rows, columns=["x", "y", "n", "n_data_seeds", *estimates])
