@@ -30,7 +30,13 @@ def unpack(words: Words, n_bits: int) -> NDArray[np.uint8]:
 
 @dataclass(frozen=True, eq=False)
 class PackedBits:
-    """A matrix of bits that stays packed until `numpy.asarray` is called on it."""
+    """A matrix of bits that stays packed until `numpy.asarray` is called on it.
+
+    Parameters
+    ----------
+    words, n_bits
+        The packed rows, and their length in bits. `from_array` makes both from a matrix.
+    """
 
     words: Words
     n_bits: int

@@ -15,14 +15,15 @@ _MOVED_MODULES = {
     "knowgen.rules.cubes": "knowgen.rules.covers.cubes",
     "knowgen.rules.optimal": "knowgen.rules.covers.optimal",
     "knowgen.rules.setcover": "knowgen.rules.covers.setcover",
+    "knowgen.rules.value_sets": "knowgen.rules.conditions.value_sets",
     "knowgen.scoring.rule_sets": "knowgen.scoring.score",
 }
 # By old module and old name, the class that takes its place. A module that is still there calls
 # `keep_old_names`.
 _RENAMED = {
-    "knowgen.domains.binary": {"BinaryDomain": "knowgen.domains.ruled:RuleDomain"},
-    "knowgen.domains.continuous": {"BoxDomain": "knowgen.domains.ruled:RuleDomain"},
-    "knowgen.domains.mixed": {"MixedDomain": "knowgen.domains.ruled:RuleDomain"},
+    "knowgen.domains.binary": {"BinaryDomain": "knowgen.domains.rule_domain:RuleDomain"},
+    "knowgen.domains.continuous": {"BoxDomain": "knowgen.domains.rule_domain:RuleDomain"},
+    "knowgen.domains.mixed": {"MixedDomain": "knowgen.domains.rule_domain:RuleDomain"},
     "knowgen.learners.adapter.columns": {"Columns": "knowgen.learners.adapter:ColumnEncoding"},
     "knowgen.learners.kernels.settings": {
         "Settings": "knowgen.learners.kernels.hyperparameters:Hyperparameters"

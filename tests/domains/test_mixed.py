@@ -7,7 +7,7 @@ import pytest
 
 from knowgen import RIS, RRS, SIS, SRS, Checkerboard, KnowgenError, Multiplexer, from_rules
 from knowgen.domains.monks import Monks
-from knowgen.domains.ruled import RuleDomain
+from knowgen.domains.rule_domain import RuleDomain
 from knowgen.rules.building import from_tests
 from knowgen.rules.phrases import declaration
 from knowgen.rules.schema import Attribute, Schema

@@ -4,7 +4,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from knowgen.domains.ruled import RuleDomain
+from knowgen.domains.rule_domain import RuleDomain
 from knowgen.rules.algebra import bounded, unordered
 from knowgen.rules.building import from_tests
 from knowgen.rules.schema import Attribute, Schema

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from knowgen import KnowgenError, from_rules
-from knowgen.domains.ruled import RuleDomain
+from knowgen.domains.rule_domain import RuleDomain
 from knowgen.scoring.judged_rules import judged_rules
 
 FORMS = ("plain", "default", "list")

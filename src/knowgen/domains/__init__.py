@@ -1,0 +1,1 @@
+"""The sources of rows, and the known concepts behind them."""

@@ -99,12 +99,12 @@ class Domain(ABC):
     @property
     def optimal(self) -> Optimal | None:
         """The concept's [O]. None if it has no rules, or is past the budget."""
-        return self.concept and self.concept.optimal
+        return None if self.concept is None else self.concept.optimal
 
     @property
     def n_inputs(self) -> int | None:
         """The number of the concept's inputs (the LLIL), where they can be counted."""
-        return self.concept and self.concept.n_inputs
+        return None if self.concept is None else self.concept.n_inputs
 
     @property
     def class_priors(self) -> NDArray[np.float64]:
@@ -130,14 +130,6 @@ class Domain(ABC):
         drawn: Domain = maker(**arguments | {"seed": data_seed})
         drawn.recipe, drawn._drawn_for = self.recipe, data_seed
         return drawn
-
-    @property
-    def ruled(self) -> Any:
-        return None
-
-    @property
-    def has_concept(self) -> bool:
-        return self.concept is not None
 
     def __repr__(self) -> str:
         return f"<{self.name}: {len(self.class_names)} classes, {len(self.niche_names)} niches>"

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from knowgen.domains.families import Multiplexer, optimal_of_minimal
 from knowgen.domains.limits import MAX_BOXES, Irrelevant, Resolution
-from knowgen.domains.ruled import RuleDomain
+from knowgen.domains.rule_domain import RuleDomain
 from knowgen.errors import KnowgenError
 from knowgen.moved import keep_old_names
 from knowgen.rules.conditions import Boxes

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from knowgen.bits import pack, unpack
 from knowgen.domains.limits import Irrelevant, Width
-from knowgen.domains.ruled import BitDomain
+from knowgen.domains.rule_domain import BitDomain
 from knowgen.errors import KnowgenError
 from knowgen.rules.conditions import Ternary
 from knowgen.rules.covers.optimal import Optimal, check_symbols

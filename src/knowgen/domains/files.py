@@ -13,7 +13,7 @@ import numpy as np
 
 from knowgen.domains.limits import Irrelevant, Resolution, check_size
 from knowgen.domains.recipes import remembers_recipe
-from knowgen.domains.ruled import RuleDomain
+from knowgen.domains.rule_domain import RuleDomain
 from knowgen.errors import KnowgenError, first_few, shortened
 from knowgen.formats.concept_file import ConceptFile, read_concept
 from knowgen.formats.labels import class_name, natural_order, notice_spellings
@@ -22,8 +22,7 @@ from knowgen.formats.symbol_notation.rule_table import DATA_HINT
 from knowgen.formats.textfile import FilePath, read_text
 from knowgen.rules import algebra
 from knowgen.rules.building import whole_space
-from knowgen.rules.conditions import Conditions
-from knowgen.rules.operations import Mask
+from knowgen.rules.conditions import Conditions, Mask
 from knowgen.rules.schema import Schema
 from knowgen.validation import Flag, validated
 

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from knowgen.domains.limits import Irrelevant
-from knowgen.domains.ruled import RuleDomain
+from knowgen.domains.rule_domain import RuleDomain
 from knowgen.rules.building import from_tests
 from knowgen.rules.schema import Attribute, Schema
 from knowgen.validation import Count, validated

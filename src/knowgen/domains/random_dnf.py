@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from knowgen.domains.limits import Irrelevant, Width, check_size
-from knowgen.domains.ruled import BitDomain
+from knowgen.domains.rule_domain import BitDomain
 from knowgen.errors import KnowgenError
 from knowgen.rules.algebra import irredundant
 from knowgen.rules.conditions import Ternary

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from knowgen.domains.limits import MAX_RULES, Irrelevant, Width, check_size
-from knowgen.domains.ruled import BitDomain
+from knowgen.domains.rule_domain import BitDomain
 from knowgen.validation import Chance, Count, Seed, checked, validated
 
 

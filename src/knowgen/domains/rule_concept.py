@@ -18,11 +18,11 @@ from knowgen.domains.dataset import Dataset
 from knowgen.errors import KnowgenError
 from knowgen.rules import algebra
 from knowgen.rules.building import convert, whole_space
+from knowgen.rules.conditions import Conditions, Floats, Mask
 from knowgen.rules.covers import optimal
 from knowgen.rules.covers.cubes import Budget, OverBudget
 from knowgen.rules.covers.optimal import Optimal, find_optimal
 from knowgen.rules.grid import grid_points, grid_sizes
-from knowgen.rules.operations import Conditions, Floats, Mask
 from knowgen.rules.regions import Regions, inside
 from knowgen.rules.rejection import Allows, FilteredRegions
 from knowgen.rules.ruleset import Rules

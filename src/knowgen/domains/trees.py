@@ -14,14 +14,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 from knowgen.domains.files import from_rules
 from knowgen.domains.limits import Resolution
-from knowgen.domains.ruled import RuleDomain
+from knowgen.domains.rule_domain import RuleDomain
 from knowgen.errors import KnowgenError, did_you_mean, first_few
 from knowgen.formats.labels import class_name, natural_order
 from knowgen.learners.adapter.trees import tree_rules
 from knowgen.rules.algebra import bounded
 from knowgen.rules.building import free_column, from_columns
-from knowgen.rules.conditions import Conditions
-from knowgen.rules.operations import Floats, Positions
+from knowgen.rules.conditions import Conditions, Floats, Positions
 from knowgen.rules.schema import Attribute, Schema
 from knowgen.validation import checked
 

@@ -15,10 +15,8 @@ from knowgen.learners.kernels.population import Genes
 from knowgen.learners.kernels.ternary import TernaryGenes
 from knowgen.learners.kernels.value_sets import ValueSetGenes
 from knowgen.learners.validation import Matrix
-from knowgen.rules.conditions import Boxes, Ternary
-from knowgen.rules.operations import Conditions
+from knowgen.rules.conditions import Boxes, Conditions, Ternary, ValueSets
 from knowgen.rules.schema import Schema
-from knowgen.rules.value_sets import ValueSets
 
 MOST_VALUES = 4096
 

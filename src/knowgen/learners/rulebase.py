@@ -15,7 +15,7 @@ from knowgen.learners.kernels.intervals import IntervalGenes
 from knowgen.learners.kernels.matching import Workspace, score_inputs
 from knowgen.learners.kernels.population import Genes, Population, insert_first
 from knowgen.learners.validation import row_blocks
-from knowgen.rules.operations import Conditions
+from knowgen.rules.conditions import Conditions
 from knowgen.rules.ruleset import MAX_PAYOFF
 
 

@@ -1,0 +1,1 @@
+"""Attributes, conditions and sets of rules, and the set operations on them."""

@@ -9,10 +9,10 @@ import numpy as np
 
 from knowgen.errors import KnowgenError
 from knowgen.rules.building import from_columns, whole_space
+from knowgen.rules.conditions import Conditions, Mask, Positions
 from knowgen.rules.covers import overlaps
 from knowgen.rules.covers.cubes import BitSpace, BoxSpace, Budget, Cube, OverBudget
 from knowgen.rules.covers.value_space import ValueSpace
-from knowgen.rules.operations import Conditions, Mask, Positions
 from knowgen.rules.regions import Regions
 from knowgen.rules.schema import Schema
 from knowgen.rules.voting import count_matches

@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from knowgen.bits import pack
 from knowgen.errors import KnowgenError
-from knowgen.rules.conditions import Boxes, Ternary
-from knowgen.rules.operations import Conditions, Positions
+from knowgen.rules.conditions import Boxes, Conditions, Positions, Ternary, ValueSets
 from knowgen.rules.schema import Attribute, Schema
-from knowgen.rules.value_sets import ValueSets
 
 
 def from_columns(schema: Schema, columns: Iterable[NDArray[Any]]) -> tuple[Conditions, Positions]:

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs, PackedBits, Words, n_words, unpack
-from knowgen.rules.conditions import Conditions, Ternary
-from knowgen.rules.operations import Floats, Positions
+from knowgen.rules.conditions import Conditions, Floats, Positions, Ternary
 from knowgen.rules.schema import Attribute, Schema
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
-from knowgen.rules.operations import Conditions, Floats, Mask, Positions
+from knowgen.rules.conditions import Conditions, Floats, Mask, Positions
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs, PackedBits, stored
-from knowgen.rules.operations import Conditions, Mask, Positions
+from knowgen.rules.conditions import Conditions, Mask, Positions
 from knowgen.rules.regions import Regions
 from knowgen.rules.schema import Schema
 from knowgen.rules.voting import first_match
@@ -59,8 +59,10 @@ class FilteredRegions:
             pool = np.concatenate([stored(examples), stored(X)[is_found]])
             owners = np.concatenate([owners, regions[is_found]])
             order = np.argsort(owners, kind="stable")
-            ends = (np.searchsorted(owners[order], regions[~is_found] + side) for side in (0, 1))
-            stored(X)[~is_found] = pool[order[rng.integers(*ends)]]
+            low, high = (
+                np.searchsorted(owners[order], regions[~is_found] + side) for side in (0, 1)
+            )
+            stored(X)[~is_found] = pool[order[rng.integers(low, high)]]
         return X
 
     @cached_property

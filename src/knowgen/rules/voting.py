@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
-from knowgen.rules.operations import Conditions
+from knowgen.rules.conditions import Conditions
 from knowgen.rules.ruleset import Rules
 
 NO_CLASS = -1

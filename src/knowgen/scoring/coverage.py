@@ -11,7 +11,7 @@ from knowgen.bits import Inputs, PackedBits, stored
 from knowgen.domains.base import Dataset, Domain
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.errors import first_few
-from knowgen.rules.operations import Mask
+from knowgen.rules.conditions import Mask
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def coverage_metrics(domain: Domain, presented: Dataset) -> dict[str, float]:
         X, by_label = presented.X, presented[:0]
         # A row with missing cells is no input of the concept, and shows only its own niche.
         if not isinstance(X, PackedBits):
-            is_complete = ~np.isnan(X).any(axis=1)
+            is_complete = np.asarray(~np.isnan(X).any(axis=1))
             X, by_label = domain.as_inputs(X[is_complete]), presented[~is_complete]
         n_inputs, is_seen = inputs_and_niches(concept, X)
         metrics["inputs_covered"] = float(n_inputs)

@@ -16,9 +16,8 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
 from knowgen.rules.building import from_tests
-from knowgen.rules.conditions import Conditions
+from knowgen.rules.conditions import Conditions, Floats, Mask, Positions
 from knowgen.rules.covers.cubes import Bitset, Budget, OverBudget, members, to_bitsets
-from knowgen.rules.operations import Floats, Mask, Positions
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 from knowgen.rules.voting import NO_CLASS

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from knowgen.bits import n_words
 from knowgen.domains.dataset import Dataset
-from knowgen.rules.operations import Conditions, Positions
+from knowgen.rules.conditions import Conditions, Positions
 from knowgen.rules.schema import Schema
 
 

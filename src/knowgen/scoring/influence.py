@@ -12,7 +12,7 @@ from knowgen.bits import PackedBits
 from knowgen.domains.concept import Concept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.formats.csv_writer import table_csv
-from knowgen.rules.operations import Floats, Mask
+from knowgen.rules.conditions import Floats, Mask
 from knowgen.scoring.accuracy import Classifier
 from knowgen.scoring.judged_rules import judged_rules
 

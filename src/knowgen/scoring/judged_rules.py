@@ -10,9 +10,9 @@ import numpy as np
 
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules import algebra
+from knowgen.rules.conditions import Mask
 from knowgen.rules.covers.cubes import Budget, OverBudget
 from knowgen.rules.covers.optimal import only_minimum_rules
-from knowgen.rules.operations import Mask
 from knowgen.rules.ruleset import Rules
 
 #: Search steps to minimise the rules beside a default class. Past them, they stay as written.

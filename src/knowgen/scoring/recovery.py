@@ -18,7 +18,7 @@ from knowgen.scoring.accuracy import Classifier
 from knowgen.scoring.missed_rule import MissedRule
 from knowgen.scoring.region_failures import Failures
 from knowgen.scoring.rule_regions import RegionSample, RuleRegions
-from knowgen.scoring.rule_text import rule_names as rule_names
+from knowgen.scoring.rule_text import rule_names
 from knowgen.scoring.support import lacking_evidence
 
 logger = logging.getLogger(__name__)

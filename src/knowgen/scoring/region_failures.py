@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import bdtr, bdtrc
 
 from knowgen.bits import Inputs, PackedBits, stored
-from knowgen.rules.operations import Floats, Mask, Positions
+from knowgen.rules.conditions import Floats, Mask, Positions
 from knowgen.rules.regions import Regions
 from knowgen.scoring.accuracy import Classifier
 from knowgen.scoring.decision_diagram import Diagram

@@ -14,7 +14,7 @@ from knowgen.domains.concept import Concept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules import algebra
 from knowgen.rules.building import whole_space
-from knowgen.rules.operations import Floats, Mask, Positions
+from knowgen.rules.conditions import Floats, Mask, Positions
 from knowgen.rules.regions import Regions, breaking, inside
 from knowgen.scoring.enumeration import max_inputs, members, row_bytes
 from knowgen.scoring.judged_rules import JudgedRules, judged_rules

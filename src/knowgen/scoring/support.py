@@ -8,7 +8,7 @@ from knowgen.bits import Inputs, PackedBits
 from knowgen.domains.dataset import Dataset
 from knowgen.errors import first_few
 from knowgen.rules import algebra
-from knowgen.rules.operations import Mask, Positions
+from knowgen.rules.conditions import Mask, Positions
 from knowgen.rules.voting import count_matches
 from knowgen.scoring.rule_regions import RuleRegions
 

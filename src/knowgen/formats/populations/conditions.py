@@ -17,8 +17,7 @@ from knowgen.formats.symbol_notation.conditions import SPANS, intervals_of, n_in
 from knowgen.formats.symbol_notation.rule_line import IN_WORDS
 from knowgen.formats.written_rule import WrittenRule
 from knowgen.rules.building import from_tests
-from knowgen.rules.conditions import Boxes, Conditions, Ternary
-from knowgen.rules.operations import Positions
+from knowgen.rules.conditions import Boxes, Conditions, Positions, Ternary
 from knowgen.rules.schema import Attribute, Schema
 
 _SYMBOLS = {span: symbol for symbol, span in SPANS.items()}

@@ -17,8 +17,8 @@ from operator import or_
 import numpy as np
 
 from knowgen.rules.building import from_columns
+from knowgen.rules.conditions import Conditions
 from knowgen.rules.covers.cubes import Bitset, Budget, Cube, members, rarest, to_bitsets, to_matrix
-from knowgen.rules.operations import Conditions
 from knowgen.rules.schema import Schema
 
 

@@ -84,10 +84,6 @@ class RuleDomain(Domain):
             self.rules = replace(self.rules, schema=self.schema, class_names=self.class_names)
 
     @property
-    def ruled(self) -> Any:
-        return self
-
-    @property
     def niche_weights(self) -> NDArray[np.float64]:  # type: ignore[override]
         return self.concept.niche_weights
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from knowgen.bits import pack
-from knowgen.rules.conditions import Boxes, recast
-from knowgen.rules.operations import Conditions, Floats, Mask, Parts, Positions
+from knowgen.rules.conditions.base import Conditions, Floats, Mask, Parts, Positions, recast
+from knowgen.rules.conditions.boxes import Boxes
 from knowgen.rules.schema import Attribute, Schema
 
 

@@ -1,32 +1,34 @@
-"""Match many ternary conditions against many inputs, or each other, without trying every pair."""
+"""Sorting ternary conditions and inputs into groups, so that matching need not try every pair."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TypeAlias
 
 import numpy as np
 
 from knowgen.bits import PackedBits, Words, unpack
-from knowgen.rules.operations import Block, Floats, Positions
+from knowgen.rules.conditions.base import Floats, Positions
 
-if TYPE_CHECKING:
-    from knowgen.rules.conditions import Ternary
+#: The `care` and the `value` of a list of ternary conditions.
+CareAndValue: TypeAlias = tuple[Words, Words]
 
 _ROWS_AT_ONCE = 2**17
 _PAIRS_AT_ONCE = 2**18
 
 
-def match_blocks(conditions: Ternary, X: PackedBits) -> Iterator[Block]:
-    """Blocks of the match matrix, as (conditions, rows, matches). All the rest is False.
+def groups_that_may_match(
+    care: Words, value: Words, X: PackedBits
+) -> Iterator[tuple[Positions, Positions]]:
+    """Positions of conditions and of rows, such that each pair that matches is in one group.
 
     Rows are parted on one bit after another, each part keeping the conditions that allow it.
-    Every row is in at most one block.
+    Every row is in at most one group.
     """
-    ones = unpack(conditions.value, conditions.n_bits).view(bool)
-    zeros = unpack(conditions.care & ~conditions.value, conditions.n_bits).view(bool)
+    ones = unpack(value, X.n_bits).view(bool)
+    zeros = unpack(care & ~value, X.n_bits).view(bool)
     for start in range(0, len(X), _ROWS_AT_ONCE):
-        stack = [(np.arange(len(conditions)), np.arange(start, min(start + _ROWS_AT_ONCE, len(X))))]
+        stack = [(np.arange(len(care)), np.arange(start, min(start + _ROWS_AT_ONCE, len(X))))]
         used: list[list[int]] = [[]]
         while stack:
             (rules, rows), bits = stack.pop(), used.pop()
@@ -42,12 +44,14 @@ def match_blocks(conditions: Ternary, X: PackedBits) -> Iterator[Block]:
                     stack.append((rules[~ones[rules, bit]], rows[~is_one]))
                     used += [[*bits, bit]] * 2
                     continue
-            yield rules, rows, conditions[rules].matches(X[rows])
+            yield rules, rows
 
 
-def groups_that_may_meet(first: Ternary, second: Ternary) -> Iterator[tuple[Positions, Positions]]:
+def groups_that_may_meet(
+    first: CareAndValue, second: CareAndValue
+) -> Iterator[tuple[Positions, Positions]]:
     """Positions in both lists, such that each pair that meets is in exactly one group."""
-    stack = [(np.arange(len(first)), np.arange(len(second)))]
+    stack = [(np.arange(len(first[0])), np.arange(len(second[0])))]
     while stack:
         mine, theirs = stack.pop()
         n_pairs = len(mine) * len(theirs)
@@ -66,15 +70,15 @@ def groups_that_may_meet(first: Ternary, second: Ternary) -> Iterator[tuple[Posi
             yield mine, theirs
 
 
-def _sides(conditions: Ternary, rows: Positions) -> Floats:
+def _sides(conditions: CareAndValue, rows: Positions) -> Floats:
     """The share of the conditions that want each bit to be 0, and that want it to be 1."""
-    sample = conditions[rows[:: 1 + len(rows) // 256 | 1]]
-    sides = (sample.care & ~sample.value, sample.value)
-    return np.array([unpack(side, sample.n_bits).mean(axis=0) for side in sides])
+    care, value = (words[rows[:: 1 + len(rows) // 256 | 1]] for words in conditions)
+    sides = (care & ~value, value)
+    return np.array([unpack(side, 64 * care.shape[1]).mean(axis=0) for side in sides])
 
 
-def _symbols(conditions: Ternary, rows: Positions, bit: int) -> Words:
+def _symbols(conditions: CareAndValue, rows: Positions, bit: int) -> Words:
     """0 for a free bit, 1 for a zero and 2 for a one."""
     word, shift = divmod(bit, 64)
-    care, value = conditions.care[rows, word] >> shift, conditions.value[rows, word] >> shift
+    care, value = (words[rows, word] >> shift for words in conditions)
     return np.asarray((care & 1) + (value & 1))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from knowgen.bits import Inputs, Words
+from knowgen.errors import KnowgenError
 from knowgen.rules.phrases import interval_phrase, values_phrase
 from knowgen.rules.schema import Attribute, Schema
 
@@ -136,6 +137,30 @@ class Conditions(ABC):
         for rows in _batches(len(self), len(other)):
             mine, theirs = np.divmod(np.flatnonzero(self[rows].meets(other)), len(other))
             yield rows[mine], theirs
+
+
+def recast(column: NDArray[Any], source: Attribute, target: Attribute) -> NDArray[Any]:
+    """What conditions allow of one attribute, in terms of another that stands for the same cells.
+
+    An interval allows the values whose index it holds. A value that the source lacks is allowed
+    where all are.
+    """
+    if source.values == target.values:
+        return column
+    if source.is_real:
+        indices = np.arange(len(target.values))
+        return np.asarray((column[:, :1] <= indices) & (indices <= column[:, 1:]))
+    is_free = column.all(axis=1)
+    if is_free.all() and target.is_real:
+        return np.tile([-np.inf, np.inf], (len(column), 1))
+    if not is_free.all() and set(source.values).isdisjoint(target.values):
+        expected = "intervals, such as [0,0.5]" if target.is_real else "sets of its values"
+        raise KnowgenError(
+            f"The rules treat {target.name} as a {source.kind} attribute, but it is {target.kind}. "
+            f"Conditions on it must be {expected}."
+        )
+    flags = dict(zip(source.values, column.T, strict=True))
+    return np.column_stack([flags.get(value, is_free) for value in target.values])
 
 
 def _batches(n_rows: int, n_columns: int) -> Iterator[Positions]:
