@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from knowgen import Boxes, KnowgenError, Majority, Parity, Rules, Ternary
-from knowgen.rules import matching
 from knowgen.rules.building import convert, from_tests
+from knowgen.rules.conditions import ternary_groups
 from knowgen.rules.phrases import declaration, input_phrases
 from knowgen.rules.schema import Attribute, Schema
 from knowgen.rules.voting import vote
@@ -62,7 +62,7 @@ def test_draws_are_uniform_within_a_condition(case):
 
 
 def test_pairs_that_meet_are_found_once_however_the_lists_are_parted(monkeypatch):
-    monkeypatch.setattr(matching, "_PAIRS_AT_ONCE", 20)
+    monkeypatch.setattr(ternary_groups, "_PAIRS_AT_ONCE", 20)
     first, second = Majority(7).rules.conditions, Parity(7).rules.conditions
     for other in (first, second):
         found = [pair for batch in first.meeting_pairs(other) for pair in zip(*batch, strict=True)]
