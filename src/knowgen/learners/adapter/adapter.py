@@ -26,6 +26,7 @@ from knowgen.learners.adapter.columns import ColumnEncoding
 from knowgen.learners.adapter.libraries import wrap
 from knowgen.learners.adapter.scaling import Standardiser, ranges_differ
 from knowgen.learners.adapter.wrapper import Wrapper
+from knowgen.learners.river_classifier import as_estimator
 from knowgen.learners.training import Training
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
@@ -69,6 +70,7 @@ class Adapter:
         from_file: bool = False,
     ) -> Adapter:
         """A seeded copy of the learner, ready for `start` or `fit`."""
+        learner = as_estimator(learner)
         checks.check_is_classifier(learner)
         model, seed = checks.seeded_clone(learner, seeds), int(seeds.generate_state(1)[0])
         columns = ColumnEncoding.for_model(wrap(model), schema)
@@ -103,13 +105,12 @@ class Adapter:
 
     @property
     def name(self) -> str:
-        model = self._learner.model
-        return str(getattr(model, "__name__", type(model).__name__))
+        return self._learner.name
 
     @property
     def classifier_name(self) -> str:
         """The name of a Pipeline's last step, or else of the model."""
-        return type(self._learner.classifier).__name__
+        return wrap(self._learner.classifier).name
 
     @property
     def offers_rules(self) -> bool:
@@ -124,6 +125,15 @@ class Adapter:
     def is_online(self) -> bool:
         """Whether it can be scored while it learns, unless `Training.is_online` says otherwise."""
         return self._learner.is_online
+
+    @property
+    def learns_row_by_row(self) -> bool:
+        """Whether `start` takes `single_pass`."""
+        return self._learner.learns_row_by_row
+
+    @property
+    def has_confidence(self) -> bool:
+        return self._learner.has_confidence
 
     @property
     def has_epochs(self) -> bool:
@@ -168,8 +178,11 @@ class Adapter:
 
     # Training
 
-    def start(self, X: Inputs, y: NDArray[Any]) -> Training:
-        """Begin to train a fresh copy of the learner, which becomes `model`."""
+    def start(self, X: Inputs, y: NDArray[Any], *, single_pass: bool = False) -> Training:
+        """Begin to train a fresh copy of the learner, which becomes `model`.
+
+        In a `single_pass` it sees each row once, in order, and can be paused at any row.
+        """
         learner = self._learner = wrap(clone(self._learner.model))
         self.model, schema = learner.model, self.columns.schema
         self.columns = ColumnEncoding.for_training(learner, schema, X)
@@ -180,7 +193,11 @@ class Adapter:
             if learner.needs_scaling and reals and (self.from_file or ranges_differ(schema, X)):
                 self.model = make_pipeline(scaler := Standardiser(reals), learner.model)
                 rows = scaler.fit_transform(rows)
-            training = learner.start(rows, y, np.arange(len(self.class_names)), self.global_seed)
+            classes = np.arange(len(self.class_names))
+            if single_pass:
+                training = learner.start_single_pass(rows, y, classes)
+            else:
+                training = learner.start(rows, y, classes, self.global_seed)
         self._has_rules = learner.offers_rules
         # So that `trained` need not guess the columns and labels of a run's own model.
         with suppress(AttributeError):  # a compiled class may take no new attribute
@@ -220,6 +237,11 @@ class Adapter:
         probabilities = np.zeros((len(X), len(self.class_names)))
         probabilities[:, self._indices(classes, known.shape[1], f"{self.name}.classes_")] = known
         return probabilities
+
+    def confidence(self, X: Inputs) -> NDArray[np.float64]:
+        """The margin between each row's two best classes. The lowest is the least sure."""
+        model, columns = wrap(self.model), self.columns.seen
+        return np.concatenate([model.confidence(rows, columns) for rows in self._batches(X)])
 
     def rules(self) -> Rules | None:
         """The model's rules over the schema's attributes, with class indices for actions."""

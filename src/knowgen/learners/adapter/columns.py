@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -43,10 +44,13 @@ class ColumnEncoding:
     as_sparse: bool = False
     #: The names of the columns that a model trained elsewhere takes, in its order. None is all.
     names: tuple[str, ...] | None = None
+    bits_as_categories: bool = False
 
     @classmethod
     def for_model(cls, model: Wrapper, schema: Schema) -> ColumnEncoding:
         """The form in which a model is trained, with missing cells left missing."""
+        if model.needs_declared_values:
+            return cls(schema, as_frame=True, bits_as_categories=True)
         if model.needs_names or (schema.has_nominal and model.takes_categories):
             return cls(schema, as_frame=True)
         n_one_hot = sum(len(each.values) for each in schema if each.kind == "nominal")
@@ -123,6 +127,10 @@ class ColumnEncoding:
             cells = np.hstack(list(map(_one_hot, self.schema, cells.T)))
         if self.as_frame:
             frame = self._all_columns.frame(cells)
+            if self.bits_as_categories:
+                for bit in (column for column in self._all_columns if column.kind == "bit"):
+                    codes = frame[bit.name].fillna(-1).to_numpy(np.int64)
+                    frame[bit.name] = pd.Categorical.from_codes(codes, pd.Index(bit.values))
             return frame if self.names is None else frame[list(self.names)]
         is_whole = self.schema.is_discrete and not np.isnan(cells).any()
         return cells.astype(np.int64) if is_whole else cells

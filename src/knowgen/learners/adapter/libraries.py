@@ -19,6 +19,7 @@ from knowgen.errors import KnowgenError
 from knowgen.learners.adapter.columns import MIN_SPARSE_COLUMNS
 from knowgen.learners.adapter.trees import tree_rules
 from knowgen.learners.adapter.wrapper import Wrapper
+from knowgen.learners.training import Training
 from knowgen.rules.conditions import Boxes
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
@@ -44,6 +45,48 @@ class ClassifierSystem(Wrapper):
     paths = ("knowgen.learners.xcs.XCSClassifier", "knowgen.learners.ucs.UCSClassifier")
     reads_rules = True
     has_epochs = False
+
+    def start_single_pass(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> Training:
+        """A trial for each row, whatever `n_trials` is."""
+        model = self.model
+        if model.compaction or isinstance(model.feature_weights, str):
+            raise KnowgenError(
+                "learner.compaction=true and learner.feature_weights=auto read all the rows at "
+                "once, so they cannot be used where rows arrive one at a time."
+            )
+        training = model.start_fit(X, y, classes)
+        model.class_count_[:] = 0  # The default class must not come from rows yet to arrive.
+
+        def train(step: int, target: int) -> int:
+            model.class_count_ += np.bincount(y[step:target], minlength=len(classes))
+            return int(training.train(step, target))
+
+        return Training(len(y), train)
+
+
+class River(Wrapper):
+    """river's classifiers. Its trees and forests get nominal values, and the rest numbers."""
+
+    paths = ("knowgen.learners.river_classifier.RiverClassifier",)
+    has_epochs = False
+
+    @property
+    def name(self) -> str:
+        return type(self.classifier.estimator).__name__
+
+    @property
+    def needs_declared_values(self) -> bool:
+        return hasattr(self.classifier.estimator, "nominal_attributes")
+
+    def start(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> Training:
+        return self.start_single_pass(X, y, classes)
+
+    def start_single_pass(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> Training:
+        def train(step: int, target: int) -> int:
+            self.model.partial_fit(X[step:target], y[step:target], classes)
+            return target
+
+        return Training(len(y), train)
 
 
 class ScaleSensitive(Wrapper):
@@ -86,6 +129,7 @@ class Ripper(Wrapper):
     reads_rules = True
     two_classes_only = True
     has_probabilities = False  # Theirs take time that grows with the square of the rows.
+    has_confidence = True
 
     def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
         """Learn rules for the rarer class, as RIPPER is defined. An absent class gets none."""
@@ -96,6 +140,16 @@ class Ripper(Wrapper):
 
     def predict(self, X: Any) -> Any:
         return self.classifier.predict(self.transform(X))  # A Pipeline would ask for its tags.
+
+    def confidence(self, X: Any, columns: Schema) -> NDArray[np.float64]:
+        """The margin of its `predict_proba`: the mean class frequencies of the matching rules."""
+        ruleset = self.classifier.ruleset_
+        margins = np.diff(ruleset.smoothed_uncovered_class_freqs_).repeat(len(X))
+        if ruleset.rules:
+            matches = self.read_rules(columns).conditions.matches(self.transform(X))
+            of_rules = np.diff([rule.smoothed_class_freqs_ for rule in ruleset.rules])[:, 0]
+            np.divide(of_rules @ matches, matches.sum(axis=0), margins, where=matches.any(axis=0))
+        return np.asarray(np.abs(margins))
 
     @property
     def positive_label(self) -> Any:

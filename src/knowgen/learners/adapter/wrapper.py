@@ -74,6 +74,10 @@ class Wrapper:
         return self.steps[-1]
 
     @property
+    def name(self) -> str:
+        return str(getattr(self.model, "__name__", type(self.model).__name__))
+
+    @property
     def is_from_known_library(self) -> bool:
         """Whether its errors are written for users, unlike those of a user's own code."""
         known = {path.partition(".")[0] for kind in self.kinds for path in kind.paths}
@@ -88,6 +92,11 @@ class Wrapper:
     @property
     def takes_categories(self) -> bool:
         return bool(getattr(self.model, "accepts_frames", False))
+
+    @property
+    def needs_declared_values(self) -> bool:
+        """Whether it needs a DataFrame in which bits, too, are categories."""
+        return False
 
     @property
     def takes_sparse(self) -> bool:
@@ -129,6 +138,10 @@ class Wrapper:
         """Whether its pauses fall between passes over the whole training set."""
         return self.is_online and self._n_epochs is not None
 
+    @property
+    def learns_row_by_row(self) -> bool:
+        return hasattr(self.model, "partial_fit")
+
     def start(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> Training:
         """Begin to train the model in place, in the smallest steps that it allows."""
         if hasattr(self.model, "start_fit"):
@@ -169,6 +182,16 @@ class Wrapper:
 
         return Training(len(y) * (self._n_epochs or 1), train_batch, finish)
 
+    def start_single_pass(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> Training:
+        """Begin to present each row once. Each gets its own call, so that pauses change nothing."""
+        options = _classes_argument(self.model.partial_fit, classes)
+
+        def train_row(step: int, target: int) -> int:
+            self.model.partial_fit(X[step : step + 1], y[step : step + 1], **options)
+            return step + 1
+
+        return Training(len(y), train_row)
+
     def curve_metrics(self) -> dict[str, float]:
         """What the model itself reports of its training."""
         if hasattr(self.classifier, "curve_metrics"):
@@ -204,6 +227,18 @@ class Wrapper:
     @property
     def has_probabilities(self) -> bool:
         return hasattr(self.model, "predict_proba")
+
+    @property
+    def has_confidence(self) -> bool:
+        return self.has_probabilities or hasattr(self.model, "decision_function")
+
+    def confidence(self, X: Any, columns: Schema) -> NDArray[np.float64]:
+        """How far each row's best class is ahead of the next, in probability or else in score."""
+        ask = self.model.predict_proba if self.has_probabilities else self.model.decision_function
+        scores = np.asarray(ask(X), dtype=np.float64).reshape(X.shape[0], -1)
+        if scores.shape[1] == 1:  # a signed distance, or the probability of the only class
+            return np.abs(scores[:, 0])
+        return np.diff(np.sort(scores)[:, -2:])[:, 0]
 
     @property
     def positive_label(self) -> Any:
