@@ -60,7 +60,7 @@ bench: $(READY)-bench  ## the measurements in the docs; ARGS="sweeps compare" pi
 
 lock: $(READY)  ## update requirements.lock from pyproject.toml
 	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --extra dev \
-		--extra learners --extra optuna --extra slurm \
+		--extra learners --extra river --extra optuna --extra slurm \
 		--no-header --no-annotate -o requirements.lock $(ARGS)
 
 clean:  ## remove .venv and caches; stored runs and reports stay
