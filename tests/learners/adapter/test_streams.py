@@ -67,8 +67,8 @@ def test_pauses_change_nothing(learner):
 
 def test_a_river_tree_learns_as_it_does_in_river():
     tree = pytest.importorskip("river.tree")
-    adapter = after_a_pass(tree.HoeffdingTreeClassifier(grace_period=20), [1, 77])
-    own = tree.HoeffdingTreeClassifier(grace_period=20, nominal_attributes=Schema.of_bits(6).names)
+    adapter = after_a_pass(tree.HoeffdingTreeClassifier(delta=0.1), [1, 77])
+    own = tree.HoeffdingTreeClassifier(delta=0.1, nominal_attributes=Schema.of_bits(6).names)
     rows = [{f"x{at}": str(bit) for at, bit in enumerate(row)} for row in ROWS]
     for row, label in zip(rows, Y, strict=True):
         own.learn_one(row, label)
