@@ -89,8 +89,10 @@ def test_a_stored_model_is_served_where_knowgen_is_not_installed(processes, tmp_
     answer = post(stores.AWKWARD_ROWS, headers={"Content-Type": "text/csv"})
     assert answer.json() == {"predictions": [r["class"] for r in stores.rows(stores.AWKWARD_ROWS)]}
     record = {"age": 21, "member": "false", "fever": None, "dose": 0.5}
-    for rows in ({"dataframe_records": [record]}, {"inputs": [list(record.values())]}):
-        assert post(json=rows).json() == {"predictions": ["no"]}
+    for rows in ([record], record, [list(record.values())], {k: [v] for k, v in record.items()}):
+        assert post(json={"inputs": rows}).json() == {"predictions": ["no"]}
+    for form in ("dataframe_records", "instances"):
+        assert post(json={form: [record] * 2}).json() == {"predictions": ["no"] * 2}
 
 
 def test_a_postgresql_store_takes_runs_and_a_wrong_name_is_refused(processes, postgres):

@@ -10,9 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 PREDICTOR, SOURCE = "predictor.pkl", "knowgen.zip"
+_WORDS = {"": None, "?": None, "false": 0, "true": 1}
 
 
 class Model:
@@ -22,22 +24,39 @@ class Model:
         self._predictor = predictor
 
     def predict(self, rows: Any) -> Any:
-        if isinstance(rows, dict | pd.DataFrame):
-            rows = pd.DataFrame(rows).copy()
-            for attribute in self._predictor.schema:
-                if attribute.name in rows:
-                    restore = cache(partial(_as_written, values=attribute.values))
-                    rows[attribute.name] = rows[attribute.name].map(restore)
-        return self._predictor.predict(rows)
+        table, schema = _as_table(rows), self._predictor.schema
+        is_by_name = all(name in table for name in schema.names)
+        for attribute, column in zip(schema, schema.names if is_by_name else table, strict=False):
+            if is_by_name or not isinstance(column, str):
+                restore = cache(partial(_as_written, values=attribute.values))
+                table[column] = table[column].map(restore)
+        return self._predictor.predict(table)
 
     def get_raw_model(self) -> Any:
         return self._predictor
 
 
+def _as_table(rows: Any) -> pd.DataFrame:
+    """Rows as a new DataFrame. MLflow parses JSON into lists and dicts of arrays."""
+    if isinstance(rows, pd.DataFrame):
+        return rows.copy()
+    rows = _without_arrays(rows)
+    is_one_row = isinstance(rows, dict) and not any(isinstance(v, list) for v in rows.values())
+    return pd.DataFrame([rows] if is_one_row else rows)
+
+
+def _without_arrays(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _without_arrays(each) for key, each in value.items()}
+    return [_without_arrays(each) for each in value] if isinstance(value, list) else value
+
+
 def _as_written(cell: Any, values: Sequence[str]) -> Any:
     """The attribute's value for a cell. pandas reads 007 as 7, true as True, and ? as text."""
     if isinstance(cell, str):
-        return None if cell in ("?", "") and cell not in values else cell
+        return cell if cell in values else _WORDS.get(cell.lower(), cell)
     if pd.isna(cell):
         return cell
     if isinstance(cell, bool):
