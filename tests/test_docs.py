@@ -65,7 +65,7 @@ def commands_of(page):
     for line in shell.replace("\\\n", "").splitlines():
         line = re.sub(r"^(\.venv/bin/)?python -m src\.", "knowgen ", line.partition(" > ")[0])
         match shlex.split(line, comments=True):
-            case ["knowgen" | ".venv/bin/knowgen", *words]:
+            case ["knowgen" | ".venv/bin/knowgen", *words] if "--help" not in words:
                 yield words
             case ["make", target, *_]:
                 assert re.search(rf"^{target}:", (ROOT / "Makefile").read_text(), re.M), line

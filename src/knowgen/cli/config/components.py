@@ -22,7 +22,9 @@ _METHODS = {
     "sampler": ("sample",),
     "learner": ("fit", "predict", "get_params"),
 }
-_EXTRA_LEARNERS = ("imodels", "pystreed", "six", "wittgenstein")
+#: The extra that installs each module.
+_EXTRAS = dict.fromkeys(["imodels", "pystreed", "six", "wittgenstein"], "learners")
+_EXTRAS["river"] = "river"
 _ANY_KEYWORD = {"keywords": inspect.Parameter("keywords", inspect.Parameter.VAR_KEYWORD)}
 
 
@@ -43,6 +45,10 @@ def build(config: Config, group: str) -> Any:
         if isinstance(cause := error.__cause__ or error, KnowgenError):
             raise cause from None
         raise KnowgenError(f"{label} could not be made: {cause}") from None
+    if group == "learner":
+        from knowgen.learners.river_classifier import as_estimator  # a slow import
+
+        component = as_estimator(component)
     for method in _METHODS[group]:
         if not hasattr(component, method):
             raise KnowgenError(f"{label} is not a {group}: it has no method `{method}`.")
@@ -95,8 +101,8 @@ def _target(path: str) -> Callable[..., Any]:
     try:
         target: Callable[..., Any] = resolve_name(path)
     except (ImportError, AttributeError, ValueError) as error:
-        if getattr(error, "name", None) in _EXTRA_LEARNERS:
-            raise catalogue.missing_extra(path, "learners") from None
+        if extra := _EXTRAS.get(getattr(error, "name", "")):
+            raise catalogue.missing_extra(path, extra) from None
         raise KnowgenError(
             f"Cannot import {path}: {error}. An import path is MODULE.CLASS, with the module "
             "installed, in the launch folder or in the --config-dir."
