@@ -1,4 +1,4 @@
-title: Every built-in learner on the MONK's problems
+title: Twelve learners on the MONK's problems
 description: >
   The three problems of Thrun and others (1991) have 432 inputs, over the nominal attributes a1 to
   a6. Each learner runs at its defaults, on training sets of the original sizes: 124, 169 and 122
