@@ -316,7 +316,8 @@ class Adapter:
     def _batches(self, X: Inputs) -> Iterator[Any]:
         width = max(8 if self.columns.packed else self.columns.cells_per_row, len(self.class_names))
         n_rows = max(1, _MAX_CELLS_PER_BATCH // width)
-        if not self.columns.packed:  # a model that takes packed bits builds an index on each call
+        # A model that takes packed bits builds an index on each call.
+        if not (self.columns.packed or self._learner.has_costly_calls):
             n_rows = min(n_rows, max(_ROWS_WORTH_A_CALL, _CACHED_CELLS // width))
         for start in range(0, len(X), n_rows):
             yield self.columns.encode(X[start : start + n_rows])

@@ -89,6 +89,21 @@ class River(Wrapper):
         return Training(len(y), train)
 
 
+class OtherProgram(Wrapper):
+    """Weka, or a user's commands."""
+
+    paths = ("knowgen.learners.programs.base.ProgramClassifier",)
+    has_costly_calls = True
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.model, "classifier", super().name)).rpartition(".")[2]
+
+    @property
+    def needs_declared_values(self) -> bool:
+        return len(self.steps) == 1
+
+
 class ScaleSensitive(Wrapper):
     """Models that measure distances or descend a gradient."""
 

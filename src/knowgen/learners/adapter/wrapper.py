@@ -44,6 +44,8 @@ class Wrapper:
     reads_rules: ClassVar[bool] = False
     #: A model that cannot be pickled is stored as its rules.
     can_be_pickled: ClassVar[bool] = True
+    #: Whether each call of `predict` is costly, however few its rows.
+    has_costly_calls: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         Wrapper.kinds.append(cls)

@@ -1,0 +1,1 @@
+"""Learners that are other programs, which exchange files with knowgen."""

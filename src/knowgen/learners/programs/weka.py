@@ -1,0 +1,138 @@
+"""Weka's classifiers, through its command line. Weka exits with 0 even after an error."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from knowgen.errors import KnowgenError
+from knowgen.formats.populations import rules_from_printed
+from knowgen.learners.programs.base import Output, ProgramClassifier, as_words
+from knowgen.rules.ruleset import Rules
+
+_DEBIAN_JAR = "/usr/share/java/weka.jar"
+_INSTALL = "On Debian or Ubuntu, run: apt install weka default-jre-headless"
+_PACKAGE = "weka.classifiers."
+_SUBPACKAGES = ("bayes", "functions", "lazy", "meta", "mi", "misc", "rules", "trees")
+_WITH_RULES = ("rules.JRip", "rules.PART", "trees.J48")
+# A row's number, its unknown class, and the prediction as position:label.
+_PREDICTION = re.compile(r"^ *\d+ +\S+ +(?:\d+:)?(\S+)", re.M)
+
+
+class WekaClassifier(ProgramClassifier):
+    """Any of Weka's classifiers. JRip, PART and J48 also give their rules.
+
+    Parameters
+    ----------
+    classifier : str
+        Its class, with or without `weka.classifiers.` in front.
+    options : list of str
+        Its options, as on Weka's command line, such as `["-N", 3]`.
+    jar : str, optional
+        The path of weka.jar. By default it is looked for on CLASSPATH, and then in Debian's place.
+    random_state : int, optional
+        Decides the classifier's seed, if it takes one.
+
+    Attributes
+    ----------
+    output_ : str
+        The model as Weka printed it.
+    """
+
+    format = "arff"
+
+    def __init__(
+        self,
+        classifier: str = "rules.JRip",
+        options: Sequence[Any] = (),
+        jar: str | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.classifier = classifier
+        self.options = options
+        self.jar = jar
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        """Raise KnowgenError if Java, Weka or the classifier is missing, or a seed is set."""
+        options = [*as_words("options", self.options), "--"]  # what follows is a base classifier's
+        if (option := _seed_option(*self._java())) in options[: options.index("--")]:
+            raise KnowgenError(
+                f"learner.options cannot hold {option}: the run seeds the learner. Use seed or "
+                "learner_seed."
+            )
+
+    @available_if(lambda self: self._short_name in _WITH_RULES)  # type: ignore[untyped-decorator]
+    def get_rules(self) -> Rules:
+        """The rules that JRip, PART or J48 printed.
+
+        Returns
+        -------
+        knowgen.Rules
+        """
+        check_is_fitted(self, "output_")
+        source = f"The output of {self._short_name}"
+        rules = rules_from_printed(self.output_, self._plain_schema, self._class_numbers, source)
+        return self._in_own_terms(rules)
+
+    @property
+    def _short_name(self) -> str:
+        return str(self.classifier).removeprefix(_PACKAGE)
+
+    def _java(self) -> list[str]:
+        if not shutil.which("java"):
+            raise KnowgenError(f"Weka needs Java, and no `java` is on the PATH. {_INSTALL}")
+        name = str(self.classifier)
+        is_short = name.partition(".")[0] in _SUBPACKAGES
+        return ["java", "-cp", _class_path(self.jar), _PACKAGE + name if is_short else name]
+
+    def _fit_words(self) -> list[str]:
+        java = self._java()
+        seed = [option, "{seed}"] if (option := _seed_option(*java)) else []
+        files = ["-t", "{train}", "-d", "{model}"]
+        return [*java, *files, "-no-cv", "-v", *seed, *as_words("options", self.options)]
+
+    def _predict_words(self) -> list[str]:
+        return [*self._java(), "-l", "{model}", "-T", "{inputs}", "-p", "0"]
+
+    def _answers(self, printed: str) -> list[str]:
+        return _PREDICTION.findall(printed)
+
+    def _error_text(self, stderr: str) -> str:
+        """Without the help and the stack that follow Weka's message."""
+        return re.sub(r"(?m)^\tat .*\n", "", stderr.partition("General options:")[0])
+
+
+def _class_path(jar: str | None) -> str:
+    """The jar, and then CLASSPATH, which may hold further classifiers."""
+    entries = [each for each in os.environ.get("CLASSPATH", "").split(os.pathsep) if each]
+    if jar is None and any("weka" in entry.lower() for entry in entries):
+        return os.pathsep.join(entries)
+    path = Path(jar or _DEBIAN_JAR).expanduser()
+    if not path.is_file():
+        raise KnowgenError(
+            f"Weka is not at {path}. Set learner.jar to the path of weka.jar, or put it on "
+            f"CLASSPATH. {_INSTALL}"
+        )
+    return os.pathsep.join([str(path), *entries])
+
+
+@cache
+def _seed_option(*java: str) -> str | None:
+    """The classifier's option for its seed, from its help: -S for JRip, but -Q for J48."""
+    ended = subprocess.run([*java, "-h"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    sections = (ended.stdout + ended.stderr).split("Options specific to ")
+    if ended.returncode or "General options:" not in sections[0]:
+        problem = "found no classifier. Set learner.classifier to one such as rules.JRip"
+        raise Output(java, ended.stdout, ended.stderr).error(problem)
+    options = re.findall(r"^(-\S+)(.*(?:\n[^-].*)*)", "".join(sections[1:2]), re.M)
+    return next((name for name, text in options if "seed" in text.lower()), None)
