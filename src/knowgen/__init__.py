@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from knowgen.errors import KnowgenError as KnowgenError
     from knowgen.learners.controls import LookupClassifier as LookupClassifier
     from knowgen.learners.perceptron import PerceptronClassifier as PerceptronClassifier
+    from knowgen.learners.programs.command import CommandClassifier as CommandClassifier
+    from knowgen.learners.programs.weka import WekaClassifier as WekaClassifier
     from knowgen.learners.shortest_rules.classifier import (
         ShortestRulesClassifier as ShortestRulesClassifier,
     )
@@ -65,6 +67,8 @@ _NAMES = {
     "errors": ["KnowgenError"],
     "learners.controls": ["LookupClassifier"],
     "learners.perceptron": ["PerceptronClassifier"],
+    "learners.programs.command": ["CommandClassifier"],
+    "learners.programs.weka": ["WekaClassifier"],
     "learners.shortest_rules.classifier": ["ShortestRulesClassifier"],
     "learners.ucs": ["UCSClassifier"],
     "learners.xcs": ["XCSClassifier"],
