@@ -48,8 +48,7 @@ def test_the_tutorial_runs_and_gives_what_it_shows(cli):
             line = text.replace("\\\n", "").removeprefix("knowgen ")
             printed = cli(line + " log_figures=false" * line.startswith("run")).out
         else:
-            shown = printed + Path("optimal.csv").read_text()
-            assert [line for line in text.splitlines() if line not in shown] == []
+            assert [line for line in text.splitlines() if line not in printed] == []
 
     table = re.findall(r"^\| `(\w+)` \| (\S+) \| (\S+) \| (\d+) \|$", page, re.MULTILINE)
     assert len(table) == 3
