@@ -1,5 +1,6 @@
 """Renaming the classes, which reorders their indices, changes nothing but ties."""
 
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -21,6 +22,8 @@ def test_swapping_the_two_classes_swaps_the_predictions(path):
     target = params.pop("_target_")
     if not find_spec(target.partition(".")[0]):
         pytest.skip("needs the extra `learners`")
+    if path.stem == "command" or ("Weka" in target and not shutil.which("weka")):
+        pytest.skip("needs another program")
     # One class is rare, and the concept so easy that no learner's luck decides its answers.
     bits = np.random.default_rng(0).integers(2, size=(500, 5))
     X, y = PackedBits.from_array(bits), bits[:, 0] | bits[:, 1]

@@ -25,6 +25,7 @@ from knowgen.errors import KnowgenError, first_few, shortened
 from knowgen.learners.parameters import generator_from
 from knowgen.learners.programs import files
 from knowgen.learners.validation import class_indices
+from knowgen.rules.building import from_columns
 from knowgen.rules.ruleset import Rules
 
 PLACEHOLDER = re.compile(r"\{(train|model|inputs|seed)\}")
@@ -80,9 +81,10 @@ class ProgramClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mi
         self._launch_folder = Path.cwd()
         self._model_files: dict[str, bytes] = {}
         self._table: NDArray[np.int64] | None = None
+        rows, labels = self._schema.encode(frame), class_indices(np.asarray(y), self.classes_)
+        self._scales = self._choose_scales(rows)
         with self._workspace() as places:
-            labels = class_indices(np.asarray(y), self.classes_)
-            self._write(places["train"], self._schema.encode(frame), labels)
+            self._write(places["train"], rows, labels)
             output = self._call(self._fit_words(), places)
             self._model_files = files.read_folder(Path(places["model"]).parent)
         if not self._model_files:
@@ -135,11 +137,22 @@ class ProgramClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mi
 
     def _in_own_terms(self, rules: Rules) -> Rules:
         """The program's rules, with the names and labels that `fit` was given."""
-        fallback = None if rules.fallback is None else self.classes_[rules.fallback]
-        action = self.classes_[rules.action]
+        columns = (rules.conditions.column(at, each) for at, each in enumerate(self._plain_schema))
+        pairs = zip(columns, self._scales, strict=True)
+        unscaled = (column if scale == 1 else column / scale for column, scale in pairs)
+        conditions, kept = from_columns(self._schema, unscaled)
         return replace(
-            rules, action=action, fallback=fallback, schema=self._schema, class_names=None
+            rules[kept],
+            conditions=conditions,
+            action=self.classes_[rules.action[kept]],
+            fallback=None if rules.fallback is None else self.classes_[rules.fallback],
+            schema=self._schema,
+            class_names=None,
         )
+
+    def _choose_scales(self, rows: NDArray[Any]) -> NDArray[np.float64]:
+        """What each column is multiplied by in the files."""
+        return np.ones(rows.shape[1])
 
     def _ask(self, rows: NDArray[Any]) -> NDArray[np.int64]:
         with self._workspace() as places:
@@ -156,12 +169,13 @@ class ProgramClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mi
         return np.array(answers, dtype=np.int64)
 
     def _write(self, path: str, rows: NDArray[Any], labels: NDArray[Any] | None) -> None:
-        files.write_rows(Path(path), self._plain_schema, rows, labels, len(self.classes_))
+        scaled = rows * self._scales
+        files.write_rows(Path(path), self._plain_schema, scaled, labels, len(self.classes_))
 
     @contextmanager
     def _workspace(self) -> Iterator[dict[str, str]]:
         """What each placeholder stands for, in a temporary folder that holds the model."""
-        with TemporaryDirectory(prefix="knowgen-") as folder:
+        with TemporaryDirectory(prefix="knowgen-program-") as folder:
             files.write_folder(Path(folder, "model"), self._model_files)
             yield {
                 "train": str(Path(folder, f"train.{self.format}")),

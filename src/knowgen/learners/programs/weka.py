@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -24,6 +26,7 @@ _INSTALL = "On Debian or Ubuntu, run: apt install weka default-jre-headless"
 _PACKAGE = "weka.classifiers."
 _SUBPACKAGES = ("bayes", "functions", "lazy", "meta", "mi", "misc", "rules", "trees")
 _WITH_RULES = ("rules.JRip", "rules.PART", "trees.J48")
+_MIN_RANGE = 0.01
 # A row's number, its unknown class, and the prediction as position:label.
 _PREDICTION = re.compile(r"^ *\d+ +\S+ +(?:\d+:)?(\S+)", re.M)
 
@@ -87,6 +90,12 @@ class WekaClassifier(ProgramClassifier):
     @property
     def _short_name(self) -> str:
         return str(self.classifier).removeprefix(_PACKAGE)
+
+    def _choose_scales(self, rows: NDArray[Any]) -> NDArray[np.float64]:
+        """Rules are printed with six decimals, so a tiny range is widened, by a power of two."""
+        ranges = np.fmax.reduce(rows) - np.fmin.reduce(rows)
+        is_tiny = (ranges < _MIN_RANGE) & (self._short_name in _WITH_RULES)
+        return np.where(is_tiny, 2.0 ** -np.frexp(ranges)[1], 1.0)
 
     def _java(self) -> list[str]:
         if not shutil.which("java"):
