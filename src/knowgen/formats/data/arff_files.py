@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from knowgen.errors import KnowgenError, did_you_mean
-from knowgen.formats.data.text_table import MISSING, QUOTED, Row, TextTable, check_size, cleaned
+from knowgen.formats.data.text_table import MISSING, QUOTED, TextRow, TextTable, check_size, cleaned
 from knowgen.formats.line_errors import at_line, excerpt, line_error
 
 _IN_QUOTES = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -73,7 +73,9 @@ def _declarations(lines: Iterator[tuple[int, str]], source: str) -> list[tuple[i
     raise KnowgenError(f"{source} needs lines of @attribute, and then the line @data.")
 
 
-def _rows(lines: Iterable[tuple[int, str]], values: list[list[str]], source: str) -> Iterator[Row]:
+def _rows(
+    lines: Iterable[tuple[int, str]], values: list[list[str]], source: str
+) -> Iterator[TextRow]:
     """A row with a whole number as its weight comes that many times."""
     # KEEL quotes nothing, so its value 50% does not start a comment.
     mark = r"(?<!\S)%" if any("%" in value for each in values for value in each) else "%"
@@ -90,7 +92,7 @@ def _rows(lines: Iterable[tuple[int, str]], values: list[list[str]], source: str
                     "be used, as that many copies of the row."
                 )
             cells = _sparse(line, values) if line[0] == "{" else _dense(line, len(values))
-        yield from [Row(number, cells)] * int(float(weight))
+        yield from [TextRow(number, cells)] * int(float(weight))
 
 
 def _dense(line: str, width: int) -> list[str]:

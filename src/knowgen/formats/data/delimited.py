@@ -14,7 +14,7 @@ from knowgen.errors import KnowgenError
 from knowgen.formats.data.header import COMMENT_MARKS, Layout, find_layout, is_number, usual_width
 from knowgen.formats.data.options import ReadOptions
 from knowgen.formats.data.orange import find_orange_header
-from knowgen.formats.data.text_table import MISSING, QUOTED, Row, TextTable, check_size, cleaned
+from knowgen.formats.data.text_table import MISSING, QUOTED, TextRow, TextTable, check_size, cleaned
 from knowgen.formats.line_errors import excerpt, line_error
 
 #: The delimiter and the header are looked for in this many rows.
@@ -35,12 +35,14 @@ def read_delimited(file: IO[str], source: str, options: ReadOptions) -> TextTabl
 
 
 def read_rows(
-    rows: Iterator[Row], source: str, options: ReadOptions, delimiter: str | None = None
+    rows: Iterator[TextRow], source: str, options: ReadOptions, delimiter: str | None = None
 ) -> TextTable:
     """The table in rows of cells, which may also hold titles, comments and blank rows."""
     first = list(islice(rows, N_FIRST_ROWS))
     check_size(source, 0, usual_width(first)[0])
-    filled = [Row(line, list(map(cleaned, cells))) for line, cells in first if not _is_blank(cells)]
+    filled = [
+        TextRow(line, list(map(cleaned, cells))) for line, cells in first if not _is_blank(cells)
+    ]
     orange = find_orange_header(filled)
     layout = orange.layout if orange else find_layout(filled, source, options)
     names = [
@@ -69,7 +71,7 @@ def _best_delimiter(lines: list[str]) -> str:
     """The delimiter that gives the most lines of one width."""
 
     def score(delimiter: str) -> float:
-        rows: list[Row] = []
+        rows: list[TextRow] = []
         for line in lines:
             with suppress(KnowgenError):
                 rows += _split([line], delimiter, "")
@@ -80,7 +82,7 @@ def _best_delimiter(lines: list[str]) -> str:
     return max("\t;,| ", key=score)
 
 
-def _split(lines: Iterable[str], delimiter: str, source: str) -> Iterator[Row]:
+def _split(lines: Iterable[str], delimiter: str, source: str) -> Iterator[TextRow]:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     # The csv module does not tell which cells were quoted, and "NA" in quotes is a value.
@@ -89,15 +91,15 @@ def _split(lines: Iterable[str], delimiter: str, source: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield Row(line, cells)
+            yield TextRow(line, cells)
             line = reader.line_num + 1
     except csv.Error:  # a cell has grown past the module's limit
         raise line_error(source, line, "a quotation mark is not closed.") from None
 
 
 def _data_rows(
-    rows: Iterable[Row], layout: Layout, seen: _Seen, source: str, delimiter: str | None
-) -> Iterator[Row]:
+    rows: Iterable[TextRow], layout: Layout, seen: _Seen, source: str, delimiter: str | None
+) -> Iterator[TextRow]:
     """The rows of data, each with a cell for each column. A ragged row is refused."""
     width = len(layout.titles)
     # Some programs drop empty cells from the end of a row, where the header has no titles.
@@ -115,14 +117,14 @@ def _data_rows(
         if len(cells) < fewest or any(cell.strip() for cell in cells[width:]):
             problem = f"the table has {width} columns, and this row has {len(cells)}"
             raise line_error(source, line, f"{problem}: {excerpt((delimiter or ' ').join(cells))}.")
-        yield Row(line, cells if len(cells) == width else (cells + [""] * width)[:width])
+        yield TextRow(line, cells if len(cells) == width else (cells + [""] * width)[:width])
 
 
 def _is_blank(cells: list[str]) -> bool:
     return all(map(_BLANK_OR_RULE.fullmatch, cells))
 
 
-def _repeats_header(cells: list[str], header: Row | None) -> bool:
+def _repeats_header(cells: list[str], header: TextRow | None) -> bool:
     if header is None or header.cells[-1] not in cells[-1]:  # which spares cleaning most rows
         return False
     return all(cleaned(cell) == title for cell, title in zip(cells, header.cells, strict=False))

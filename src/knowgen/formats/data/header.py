@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from knowgen.errors import KnowgenError
 from knowgen.formats.data.options import ReadOptions
-from knowgen.formats.data.text_table import MISSING, Row
+from knowgen.formats.data.text_table import MISSING, TextRow
 from knowgen.formats.line_errors import excerpt, line_error
 from knowgen.formats.numbers import parse_number
 
@@ -25,13 +25,13 @@ COMMENT_MARKS = ("#", "%", "//")
 class Layout(NamedTuple):
     #: Empty for a column without a title.
     titles: list[str]
-    header: Row | None
+    header: TextRow | None
     first_line: int
     #: The positions of the columns that hold mostly numbers.
     numeric: set[int]
 
 
-def find_layout(rows: list[Row], source: str, options: ReadOptions) -> Layout:
+def find_layout(rows: list[TextRow], source: str, options: ReadOptions) -> Layout:
     """The layout that a file's first rows show. Their cells are cleaned, and no row is blank."""
     width, _ = usual_width(rows)
     if not width:
@@ -64,7 +64,7 @@ def find_layout(rows: list[Row], source: str, options: ReadOptions) -> Layout:
     return Layout(_titles(header, data, width, source), header, first_line, numeric)
 
 
-def usual_width(rows: list[Row]) -> tuple[int, int]:
+def usual_width(rows: list[TextRow]) -> tuple[int, int]:
     """The commonest number of cells above one, and how many rows have it."""
     widths = Counter(len(row.cells) for row in reversed(rows) if len(row.cells) > 1)
     return widths.most_common(1)[0] if widths else (0, 0)
@@ -74,7 +74,7 @@ def is_number(cell: str) -> bool:
     return parse_number(cell) is not None or parse_number(cell, ",") is not None
 
 
-def _find_header(rows: list[Row], numeric: set[int]) -> Row | None:
+def _find_header(rows: list[TextRow], numeric: set[int]) -> TextRow | None:
     """Of the rows above the data that could be names, the first that is most like a header."""
     candidates = []
     for at, row in enumerate(rows):
@@ -83,14 +83,14 @@ def _find_header(rows: list[Row], numeric: set[int]) -> Row | None:
         elif not row.cells[0].startswith(COMMENT_MARKS) or _recurs(len(row.cells) - 1, row, rows):
             break
 
-    def likeness(row: Row) -> tuple[bool, bool, int]:
+    def likeness(row: TextRow) -> tuple[bool, bool, int]:
         is_comment = row.cells[0].startswith(("# ", "%", "//"))
         return any(map(CLASS_TITLE.fullmatch, row.cells)), not is_comment, len({"", *row.cells})
 
     return max(candidates, key=likeness, default=None)
 
 
-def _could_be_names(row: Row, below: list[Row], numeric: set[int]) -> bool:
+def _could_be_names(row: TextRow, below: list[TextRow], numeric: set[int]) -> bool:
     words = {at: cell for at, cell in enumerate(row.cells) if cell and not is_number(cell)}
     new = {at for at, cell in words.items() if cell not in MISSING and not _recurs(at, row, below)}
     numbers = [cell for cell in row.cells if is_number(cell)]
@@ -107,7 +107,7 @@ def _could_be_names(row: Row, below: list[Row], numeric: set[int]) -> bool:
     return rises and has_few_classes and len(row.cells) - 1 in new and len(new) == len(words)
 
 
-def _starts_with_units(rows: list[Row], width: int) -> bool:
+def _starts_with_units(rows: list[TextRow], width: int) -> bool:
     """Whether the first row has no numbers, and words where all the others have numbers."""
     if len(rows) < 3 or any(map(is_number, rows[0].cells)):
         return False
@@ -116,7 +116,7 @@ def _starts_with_units(rows: list[Row], width: int) -> bool:
     return bool(words & _numeric_columns(rows[1:], width)) and not recurs
 
 
-def _titles(header: Row, data: list[Row], width: int, source: str) -> list[str]:
+def _titles(header: TextRow, data: list[TextRow], width: int, source: str) -> list[str]:
     titles = list(header.cells)
     if titles[0] == "#" and len(titles) > width:  # NumPy writes its header as a comment
         titles.pop(0)
@@ -133,17 +133,17 @@ def _titles(header: Row, data: list[Row], width: int, source: str) -> list[str]:
     return titles
 
 
-def _numeric_columns(rows: list[Row], width: int) -> set[int]:
+def _numeric_columns(rows: list[TextRow], width: int) -> set[int]:
     full = [row.cells for row in rows if len(row.cells) == width][-20:]
     known = [[cell for cell in column if cell not in MISSING] for column in zip(*full, strict=True)]
     return {at for at, cells in enumerate(known) if 2 * sum(map(is_number, cells)) > len(cells)}
 
 
-def _recurs(at: int, row: Row, below: list[Row]) -> bool:
+def _recurs(at: int, row: TextRow, below: list[TextRow]) -> bool:
     """Whether a row's cell is also in a different row, in the same column."""
     cell = [row.cells[at]]
     return any(other.cells[at : at + 1] == cell and other.cells != row.cells for other in below)
 
 
-def _n_filled(row: Row) -> int:
+def _n_filled(row: TextRow) -> int:
     return sum(map(bool, row.cells))

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from knowgen.formats.data.header import Layout
-from knowgen.formats.data.text_table import Row, TextTable
+from knowgen.formats.data.text_table import TextRow, TextTable
 from knowgen.formats.line_errors import line_error
 
 _NUMERIC = {"c", "continuous"}
@@ -15,10 +15,10 @@ _FLAGS = re.compile(r"((c|class|m|meta|i|ignore|w|weight|\S+=\S*)( |$))*")
 
 
 class OrangeHeader(NamedTuple):
-    names: Row
-    types: Row
+    names: TextRow
+    types: TextRow
     #: Without cells if the line is blank.
-    flags: Row
+    flags: TextRow
 
     @property
     def layout(self) -> Layout:
@@ -42,7 +42,7 @@ class OrangeHeader(NamedTuple):
                 table.unused.add(name)
 
 
-def find_orange_header(rows: list[Row]) -> OrangeHeader | None:
+def find_orange_header(rows: list[TextRow]) -> OrangeHeader | None:
     """The header, if one of a file's first rows holds Orange's types."""
     for names, types, below in zip(rows[:10], rows[1:], rows[2:], strict=False):
         has_flags = all(map(_FLAGS.fullmatch, below.cells))
@@ -51,9 +51,9 @@ def find_orange_header(rows: list[Row]) -> OrangeHeader | None:
         has_gaps = "" in below.cells and set(types.cells) <= _TYPES
         is_flagged = has_flags and ("class" in below.cells or has_gaps)
         if 2 * n_types > len(types.cells) and (is_flagged or _is_spelled_out(types)):
-            return OrangeHeader(names, types, below if has_flags else Row(types.line, []))
+            return OrangeHeader(names, types, below if has_flags else TextRow(types.line, []))
     return None
 
 
-def _is_spelled_out(types: Row) -> bool:
+def _is_spelled_out(types: TextRow) -> bool:
     return set(types.cells) <= _TYPES and not {"discrete", "continuous"}.isdisjoint(types.cells)

@@ -13,7 +13,7 @@ from knowgen.errors import KnowgenError, shortened
 from knowgen.formats.data.arff_files import is_arff, read_arff
 from knowgen.formats.data.delimited import read_delimited, read_rows
 from knowgen.formats.data.options import ReadOptions
-from knowgen.formats.data.text_table import MISSING, QUOTED, Row, TextTable, check_size, cleaned
+from knowgen.formats.data.text_table import MISSING, QUOTED, TextRow, TextTable, check_size, cleaned
 from knowgen.formats.line_errors import line_error
 from knowgen.formats.pla import is_pla, read_pla
 from knowgen.formats.textfile import MAX_FILE_BYTES, FilePath, decoded, open_bytes
@@ -101,7 +101,9 @@ def _read_workbook(file: IO[bytes], source: str, options: ReadOptions) -> TextTa
         ) from None
     if min(frame.shape) < 2:
         raise KnowgenError(f"The first sheet of {source} has no rows of data. No other is read.")
-    rows = (Row(at, list(map(str, cells))) for at, cells in enumerate(frame.to_numpy(), start=1))
+    rows = (
+        TextRow(at, list(map(str, cells))) for at, cells in enumerate(frame.to_numpy(), start=1)
+    )
     table = read_rows(rows, source, options)
     table.unit = "row"
     return table
@@ -120,7 +122,7 @@ def _read_pla(text: str, source: str) -> TextTable:
     inputs = pla.names(".ilb") or [f"x{at}" for at in range(pla.n_inputs)]
     outputs = pla.names(".ob") or [f"output {at}" for at in range(pla.n_outputs)]
     rows = (
-        Row(row.number, [*row.condition, *re.sub("[^01]", "?", row.label.replace("4", "1"))])
+        TextRow(row.number, [*row.condition, *re.sub("[^01]", "?", row.label.replace("4", "1"))])
         for row in pla.rows
     )
     table = TextTable.from_rows(source, inputs + outputs, rows)

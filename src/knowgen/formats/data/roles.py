@@ -118,9 +118,10 @@ def attribute_columns(
             f"domain has {len(schema)} attributes. {options.group}.ignore leaves columns out."
         )
     if schema.named and not is_numbered:
-        logger.warning(
-            f"{table.source}: the columns {first_few(names, 3)} are read in their order as the "
-            f"attributes {first_few(schema.names, 3)}."
+        raise KnowgenError(
+            f"{table.source} has the columns {first_few(names)}, and the domain's attributes are "
+            f"{first_few(schema.names)}. Give the columns those names, or remove the header to "
+            "have them read in their order."
         )
     return names
 

@@ -29,7 +29,7 @@ _ROWS_AT_ONCE = 2000
 _SEPARATOR = "\x1f"
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -54,7 +54,7 @@ class TextTable:
     appended: tuple[str, int] | None = None
 
     @classmethod
-    def from_rows(cls, source: str, names: Sequence[str], rows: Iterable[Row]) -> TextTable:
+    def from_rows(cls, source: str, names: Sequence[str], rows: Iterable[TextRow]) -> TextTable:
         """Each row must have a cell for each name."""
         if repeated := [name for name, n_times in Counter(names).items() if n_times > 1]:
             raise KnowgenError(f"{source} has several columns named {first_few(repeated)}.")

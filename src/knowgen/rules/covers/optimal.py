@@ -87,10 +87,11 @@ class Optimal:
         rules = self.rules
         return rules[np.asarray(rules.prediction) == MAX_PAYOFF]
 
-    def closest(self, learned: Rules, min_overlap: float = 0.8) -> Rules:
+    def closest(self, learned: Rules, min_overlap: float = 0.8) -> Rules | None:
         """The minimum cover that shares most rules with `learned`, by condition and action.
 
-        Two boxes count as the same from an intersection over union of `min_overlap`.
+        Two boxes count as the same from an intersection over union of `min_overlap`. None if the
+        search runs out of budget.
         """
         if self.unique:
             return self.rules
@@ -102,9 +103,9 @@ class Optimal:
             if not proven:
                 logger.warning(
                     "The search for the minimum cover closest to the learned rules ran out of "
-                    "budget. They are scored against the closest one found, so %[O] and %[B] "
-                    "are lower bounds."
+                    "budget, so this model gets no %[O] and no %[B]."
                 )
+                return None
         return self._with(chosen)
 
     def _with(self, rows: Iterable[int]) -> Rules:
