@@ -10,7 +10,12 @@ from sklearn.tree import DecisionTreeClassifier
 from knowgen import RIS, Multiplexer, RealMultiplexer, Rules, Ternary, from_rules
 from knowgen.formats.populations import rules_from_strings
 from knowgen.run import Settings, run
-from knowgen.scoring import decision_diagram, predictions, rule_regions, score_file, score_rules
+from knowgen.scoring import (
+    decision_diagram,
+    enumeration,
+    score_file,
+    score_rules,
+)
 from tests.scoring import brute_force
 from tests.scoring.brute_force import FORMS, KINDS
 
@@ -19,8 +24,7 @@ QUICK = Settings(n_test=10)
 
 @pytest.fixture
 def no_enumeration(monkeypatch):
-    for module in (predictions, rule_regions):
-        monkeypatch.setattr(module, "max_inputs", lambda has_rules: 0)
+    monkeypatch.setattr(enumeration, "max_inputs", lambda has_rules: 0)
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -7,24 +7,31 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
+from knowgen.domains import planted_files
+from knowgen.domains.data import DEFAULT_TEST_SHARE
 from knowgen.domains.limits import Irrelevant, Resolution, check_size
+from knowgen.domains.planted import PlantedDomain
 from knowgen.domains.recipes import remembers_recipe
 from knowgen.domains.rule_domain import RuleDomain
 from knowgen.errors import KnowgenError, first_few, shortened
 from knowgen.formats.concept_file import ConceptFile, read_concept
+from knowgen.formats.data.options import ColumnKeys, DecimalMark, ReadOptions
+from knowgen.formats.if_then_notation.statements import is_if_then
 from knowgen.formats.labels import class_name, natural_order, notice_spellings
 from knowgen.formats.line_errors import line_error
+from knowgen.formats.printed_models.reader import is_printed_model
 from knowgen.formats.symbol_notation.rule_table import DATA_HINT
 from knowgen.formats.textfile import FilePath, read_text
 from knowgen.rules import algebra
 from knowgen.rules.building import whole_space
-from knowgen.rules.conditions import Conditions, Mask
+from knowgen.rules.conditions import Conditions, Floats, Mask
 from knowgen.rules.schema import Schema
-from knowgen.validation import Flag, validated
+from knowgen.validation import Flag, Real, validated
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +61,13 @@ def from_rules(
     resolution: Resolution = 10,
     ordered: Flag = False,
     partial: Flag = False,
-) -> RuleDomain:
+    inputs: Any = None,
+    test_share: Annotated[Real, Field(gt=0, lt=1)] = DEFAULT_TEST_SHARE,
+    ignore: ColumnKeys | None = None,
+    nominal: ColumnKeys | None = None,
+    header: Flag | None = None,
+    decimal: DecimalMark | None = None,
+) -> RuleDomain | PlantedDomain:
     """The concept in a file (`if ... then`, the paper's notation, CSV or PLA), or in a list.
 
     Parameters
@@ -73,6 +86,11 @@ def from_rules(
         Whether the first rule that matches an input decides its class.
     partial
         Whether a table of some single inputs is the whole concept, and not a sample of data.
+    inputs
+        A data file or a DataFrame, whose rows are then the only inputs. Its columns are the
+        attributes, unless the rules declare theirs.
+    test_share, ignore, nominal, header, decimal
+        With `inputs`, as for `from_data`. The last four apply to a file.
 
     Returns
     -------
@@ -86,13 +104,16 @@ def from_rules(
         raise KnowgenError(
             f"{source} has more than the limit of {MAX_CONCEPT_LINES:,} lines. {DATA_HINT}"
         )
-    file = read_concept(text, source, output, lambda *size: check_size(source, *size))
+    reading = ReadOptions("domain", None, ignore, nominal, header, decimal)
+    _check_planting(inputs, n_irrelevant, test_share, reading)
+    file, cells = _read(text, source, output, inputs, reading)
     file = file._replace(n_unordered=0) if ordered else file
     name = f"{name}-{file.output}" if file.output else name
     written = _written(file, default_class, source)
     options = {"resolution": resolution, "n_irrelevant": n_irrelevant}
     domain = _domain(name, file.schema, written, options)
-    if domain.concept.has_else and (is_empty := domain.concept.niches.is_empty).any():
+    may_hide_rules = cells is None and domain.concept.has_else
+    if may_hide_rules and (is_empty := domain.concept.niches.is_empty).any():
         written = _without_empty_niches(written, is_empty, file, source)
         domain = _domain(name, file.schema, written, options)
     if len(domain.class_names) < 2:
@@ -103,9 +124,32 @@ def from_rules(
     if default_class is not None and (written.default is None or _has_own_else(file)):
         logger.warning(f"domain.default_class has no effect: {source} covers every input.")
     notice_spellings(list(domain.class_names), "classes", source)
+    if cells is not None:
+        return PlantedDomain(domain, cells, planted_files.name_of(inputs), test_share)
     if written.default is None:
         _check_gaps(domain, file, source, partial)
     return domain
+
+
+def _check_planting(inputs: Any, n_irrelevant: int, test_share: float, how: ReadOptions) -> None:
+    if inputs is None and test_share != DEFAULT_TEST_SHARE:
+        raise KnowgenError("domain.test_share has no effect without domain.inputs.")
+    if how != ReadOptions() and (inputs is None or hasattr(inputs, "columns")):
+        raise KnowgenError("domain.ignore, nominal, header and decimal need domain.inputs=FILE.")
+    if inputs is not None and n_irrelevant:
+        raise KnowgenError(
+            "domain.n_irrelevant cannot add to the rows of domain.inputs. Add columns to the file."
+        )
+
+
+def _read(
+    text: str, source: str, output: Any, inputs: Any, reading: ReadOptions
+) -> tuple[ConceptFile, Floats | None]:
+    """The concept as it is written, and the cells of the rows that it is planted in."""
+    if inputs is not None and (is_printed_model(text) or is_if_then(text)):
+        return planted_files.read_in_words(text, source, inputs, reading)
+    file = read_concept(text, source, output, lambda *size: check_size(source, *size))
+    return file, None if inputs is None else planted_files.read_cells(inputs, file.schema, reading)
 
 
 def _domain(name: str, schema: Schema, written: _Written, options: dict[str, Any]) -> RuleDomain:

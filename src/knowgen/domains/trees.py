@@ -12,10 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
+from knowgen.domains import planted_files
+from knowgen.domains.data import DEFAULT_TEST_SHARE
 from knowgen.domains.files import from_rules
 from knowgen.domains.limits import Resolution
+from knowgen.domains.planted import PlantedDomain
 from knowgen.domains.rule_domain import RuleDomain
 from knowgen.errors import KnowgenError, did_you_mean, first_few
+from knowgen.formats.data.options import ReadOptions
 from knowgen.formats.labels import class_name, natural_order
 from knowgen.learners.adapter.trees import tree_rules
 from knowgen.rules.algebra import bounded
@@ -49,7 +53,8 @@ def from_tree(
     class_names: Sequence[str] | None = None,
     bounds: ArrayLike | Mapping[str, tuple[float, float]] | None = None,
     resolution: int = 10,
-) -> RuleDomain:
+    inputs: Any = None,
+) -> RuleDomain | PlantedDomain:
     """A concept whose niches are the leaves of a fitted `DecisionTreeClassifier`.
 
     Parameters
@@ -64,6 +69,9 @@ def from_tree(
         The range of real attributes: one `(low, high)` for all, one for each, or some by name.
     resolution
         The number of points along each real attribute in the grid that SIS walks.
+    inputs
+        A DataFrame, an array or a data file, whose rows are then the only inputs. Without it,
+        inputs are uniform within the bounds. Rows that are not a file can stand in for `X`.
 
     Returns
     -------
@@ -82,6 +90,9 @@ def from_tree(
             "from_tree takes a fitted DecisionTreeClassifier with one output, or a Pipeline that "
             f"ends in one. This {type(tree).__name__} is neither."
         )
+    if X is None and np.ndim(inputs) == 2:
+        used = list(getattr(encoder or tree, "feature_names_in_", []))
+        X = inputs[used] if set() < set(used) <= set(getattr(inputs, "columns", [])) else inputs
     if encoder is not None and X is None:
         raise KnowgenError("from_tree needs X, the data that the Pipeline was fitted on.")
     names = _column_names(tree, encoder, X, feature_names)
@@ -90,6 +101,10 @@ def from_tree(
     columns, cells = _columns(names, schema, frame), schema.encode(frame)
     if encoder is not None:
         _check_encoding(encoder.transform(X[:_ROWS_CHECKED]), cells, columns, names)
+    if inputs is not None:
+        inputs = pd.DataFrame(inputs) if np.ndim(inputs) == 2 else inputs
+        planted = planted_files.read_cells(inputs, schema, ReadOptions())
+        schema, cells = planted_files.spanning(schema, planted), np.vstack([cells, planted])
 
     leaves = tree_rules(tree)
     conditions, kept = _over_attributes(leaves.conditions, columns, schema, cells)
@@ -99,6 +114,8 @@ def from_tree(
         raise KnowgenError(f"The tree always answers {classes[0]}. A concept needs two classes.")
     indices = [classes.index(label) for label in labels]
     domain = _Leaves("tree", schema, conditions, indices, classes, resolution=resolution)
+    if inputs is not None:
+        return PlantedDomain(domain, planted, planted_files.name_of(inputs), DEFAULT_TEST_SHARE)
     # On the command line, this concept is `domain=rules` on the file that `describe` gives.
     domain.recipe = from_rules, {"resolution": resolution}
     return domain

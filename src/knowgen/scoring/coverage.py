@@ -9,6 +9,7 @@ import numpy as np
 
 from knowgen.bits import Inputs, PackedBits, stored
 from knowgen.domains.base import Dataset, Domain
+from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.errors import first_few
 from knowgen.rules.conditions import Mask
@@ -25,7 +26,8 @@ def coverage_metrics(domain: Domain, presented: Dataset) -> dict[str, float]:
         return {}
     metrics, by_label = {}, presented
     is_seen = np.zeros(len(domain.niche_classes), dtype=bool)
-    if isinstance(concept, RuleConcept) and concept.n_inputs is not None:
+    is_drawn = not isinstance(concept, PlantedConcept)
+    if is_drawn and isinstance(concept, RuleConcept) and concept.n_inputs is not None:
         if concept.n_inputs <= sys.float_info.max:
             metrics["llil"] = float(concept.n_inputs)
         X, by_label = presented.X, presented[:0]
@@ -39,7 +41,7 @@ def coverage_metrics(domain: Domain, presented: Dataset) -> dict[str, float]:
     metrics["niches_covered"] = float(np.count_nonzero(is_seen))
     metrics["n_niches"] = float(len(is_seen))
 
-    if len(unseen := np.flatnonzero(~is_seen)):
+    if len(unseen := np.flatnonzero(~is_seen & (is_drawn or domain.niche_weights > 0))):
         names = first_few((domain.niche_names[niche] for niche in unseen), width=_LONGEST_RULE)
         logger.warning(
             f"Training never showed {len(unseen):,} of the {len(is_seen):,} niches of "

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import n_words
+from knowgen.domains.concept import Concept
 from knowgen.domains.dataset import Dataset
+from knowgen.domains.planted import PlantedConcept
 from knowgen.rules.conditions import Conditions, Positions
 from knowgen.rules.schema import Schema
 
@@ -16,6 +18,11 @@ from knowgen.rules.schema import Schema
 def max_inputs(has_rules: bool) -> int:
     """The largest input space that is scored whole. Rules predict quickly; neighbours may not."""
     return 2**20 if has_rules else 2**16
+
+
+def is_enumerable(concept: Concept, has_rules: bool) -> bool:
+    """Whether a model is asked about every input. The rows of a file always are."""
+    return isinstance(concept, PlantedConcept) or concept.has_at_most(max_inputs(has_rules))
 
 
 def row_bytes(schema: Schema) -> int:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from knowgen.bits import PackedBits
 from knowgen.domains.concept import Concept
+from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.formats.csv_writer import table_csv
 from knowgen.rules.conditions import Floats, Mask
@@ -25,6 +26,7 @@ def influence(
 ) -> tuple[dict[str, float], str]:
     """The metrics and influence.csv. A changed input that is outside the concept is left out."""
     is_exact = concept.has_at_most(max_predictions // max(1, int(concept.schema.n_values.sum())))
+    is_exact = is_exact and not isinstance(concept, PlantedConcept)
     n_rows = int(np.clip(max_predictions // len(concept.schema), LEAST_ROWS, MOST_ROWS))
     X = (concept.every_input() if is_exact else concept.sample(n_rows, rng)).X
     donors = None if is_exact else np.asarray(concept.sample(n_rows, rng).X)

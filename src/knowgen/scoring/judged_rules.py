@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules import algebra
 from knowgen.rules.conditions import Mask
@@ -28,6 +29,8 @@ class JudgedRules(NamedTuple):
 
 def judged_rules(concept: RuleConcept) -> JudgedRules | None:
     """A list as written, the rules beside a default, or else [B]. None if that is out of reach."""
+    if isinstance(concept, PlantedConcept):
+        return judged_rules(concept.uniform)
     if concept.rules.ordered:
         rules = concept.rules
     elif concept.has_default:

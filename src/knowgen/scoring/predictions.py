@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from knowgen.bits import Inputs
 from knowgen.domains.concept import Concept
 from knowgen.domains.dataset import Dataset
+from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules.regions import Regions
 from knowgen.rules.ruleset import Rules
@@ -18,7 +19,7 @@ from knowgen.rules.voting import vote
 from knowgen.scoring import region_failures
 from knowgen.scoring.accuracy import Classifier, DistinctInputs, is_among, sample_metrics, share
 from knowgen.scoring.decision_diagram import Diagram, diagram_of
-from knowgen.scoring.enumeration import max_inputs
+from knowgen.scoring.enumeration import is_enumerable
 from knowgen.scoring.influence import influence
 from knowgen.scoring.missed_rule import MissedRule
 from knowgen.scoring.recovery import Recovery
@@ -36,6 +37,7 @@ class Scores:
     unrecovered: list[MissedRule] = field(default_factory=list)
     recovered: list[str] = field(default_factory=list)
     tables: dict[str, str] = field(default_factory=dict)
+    untestable: list[str] = field(default_factory=list)
 
 
 class PredictionScorer:
@@ -56,8 +58,10 @@ class PredictionScorer:
         rules_are_exact: bool = False,
     ) -> None:
         self._concept, self._classify, self._n_classes = concept, classify, n_classes
-        self._settings, self._rules, self._rules_are_exact = settings, rules, rules_are_exact
-        self._is_small = concept is not None and concept.has_at_most(max_inputs(rules is not None))
+        self._settings, self._rules = settings, rules
+        # A file may have missing cells, on which a model can part from its rules.
+        self._rules_are_exact = rules_are_exact and not isinstance(concept, PlantedConcept)
+        self._is_small = concept is not None and is_enumerable(concept, rules is not None)
         self._regions = rule_regions(concept, rules is not None, settings.max_predictions)
         self._rng = settings.rng(Stream.RECOVERY)
 
@@ -96,6 +100,7 @@ class PredictionScorer:
             recovery = Recovery(self._regions, self._failures(self._regions), self._classify, train)
             found.metrics |= recovery.metrics()
             found.unrecovered, found.recovered = recovery.missed, recovery.recovered
+            found.untestable = recovery.untestable
             found.tables["recovery.csv"] = recovery.table()
         if self._settings.influence:
             budget, rng = self._settings.max_predictions, self._settings.rng(Stream.INFLUENCE)

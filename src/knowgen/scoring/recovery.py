@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.domains.dataset import Dataset
+from knowgen.domains.planted import PlantedConcept
 from knowgen.formats.csv_writer import table_csv
 from knowgen.moved import keep_old_names
 from knowgen.rules.phrases import default_phrase, input_phrases
@@ -24,6 +25,8 @@ from knowgen.scoring.support import lacking_evidence
 logger = logging.getLogger(__name__)
 keep_old_names(__name__)
 
+_MOST_UNTESTABLE = 3
+
 
 class Recovery:
     """Each judged rule's status, from the regions in which the model fails."""
@@ -35,6 +38,9 @@ class Recovery:
         self._concept = regions.concept
         self._lacking = [] if train is None else lacking_evidence(regions, train)
         self._missed = self._missed_rules(classify)
+        self._statuses = ["recovered" if each else "untestable" for each in regions.is_testable]
+        for rule, missed in self._missed.items():
+            self._statuses[rule] = missed.status
 
     @property
     def missed(self) -> list[MissedRule]:
@@ -46,7 +52,22 @@ class Recovery:
 
     @property
     def recovered(self) -> list[str]:
-        return [name for rule, name in enumerate(self._names) if rule not in self._missed]
+        pairs = zip(self._names, self._statuses, strict=True)
+        return [name for name, status in pairs if status == "recovered"]
+
+    @cached_property
+    def untestable(self) -> list[str]:
+        """A sentence for each rule, and each rule's conditions, that no row of a file can test."""
+        sentences = []
+        for rule, features in enumerate(self._regions.untestable_features()):
+            if self._statuses[rule] == "untestable":
+                sentences.append(f"{self._names[rule]} is untestable: it covers no row.")
+            elif features:
+                sentences.append(
+                    f"In {self._names[rule]}, the condition on {' and on '.join(features)} is "
+                    "untestable: no row of another class breaks it alone."
+                )
+        return sentences
 
     def metrics(self) -> dict[str, float]:
         regions = self._regions
@@ -56,12 +77,17 @@ class Recovery:
                 f"predictions, so %[R] is estimated from {len(regions.rules):,} of them, chosen "
                 "at random."
             )
+        if sentences := self.untestable:
+            more = " recovery.csv lists the rest." * (len(sentences) > _MOST_UNTESTABLE)
+            shown = " ".join(sentences[:_MOST_UNTESTABLE])
+            logger.warning(f"%[R] leaves out what the rows cannot test. {shown}{more}")
+        n_testable = int(regions.is_testable.sum())
         metrics = {
-            "pct_recovered": 100 * (regions.n_rules - len(self._missed)) / regions.n_rules,
+            "pct_recovered": 100 * (n_testable - len(self._missed)) / n_testable,
             "recovered_exact": float(self._failures.is_exact and regions.is_whole),
         }
-        if self._lacking:
-            metrics["pct_supported"] = 100 * self._lacking.count("") / len(self._lacking)
+        if known := [flag for flag in self._supported() if flag is not None]:
+            metrics["pct_supported"] = 100 * sum(known) / len(known)
         return metrics
 
     def table(self) -> str:
@@ -72,13 +98,14 @@ class Recovery:
         def padded(values: list[Any], last: Any = None) -> list[Any]:
             return values + [last] * (n_rules - len(values))
 
+        agreement = 1 - self._failures.shares[:n_rules]
         n_conditions = regions.rules.conditions.constrained(self._concept.schema).sum(axis=1)
         columns: dict[str, Any] = {
             "condition": padded(regions.rules.conditions.to_strings(), "else"),
             "action": [self._concept.class_names[action] for action in regions.actions],
             "train_share": padded(self._train_shares()),
-            "agreement": (1 - self._failures.shares[:n_rules]).tolist(),
-            "status": [rule.status if rule else "recovered" for rule in missed],
+            "agreement": np.where(regions.is_testable, agreement, None).tolist(),
+            "status": self._statuses,
             "ignored": [rule and "; ".join(rule.ignored) for rule in missed],
         }
         for name in ("example", "example_class", "example_prediction"):
@@ -86,10 +113,16 @@ class Recovery:
         columns |= {
             "n_conditions": padded(n_conditions.tolist()),
             "share": regions.shares.tolist(),
-            "supported": padded([int(not text) for text in self._lacking]),
+            "supported": padded(self._supported()),
             "lacking": padded(self._lacking),
         }
+        if isinstance(self._concept, PlantedConcept):
+            columns["untestable"] = list(map("; ".join, regions.untestable_features()))
         return table_csv(columns | ({"rule": self._names} if self._concept.in_words else {}))
+
+    def _supported(self) -> list[int | None]:
+        pairs = zip(self._lacking, self._regions.is_testable, strict=False)
+        return [int(not text) if is_testable else None for text, is_testable in pairs]
 
     def _missed_rules(self, classify: Classifier) -> dict[int, MissedRule]:
         regions, concept, passes = self._regions, self._concept, self._failures.passes
@@ -145,4 +178,4 @@ def pct_recovered(sample: RegionSample, answers: NDArray[np.int64], min_agreemen
     regions = sample.regions
     shares = sample.count(sample.failures(answers)) / sample.sizes.clip(1)
     is_recovered = regions.is_recovered(shares <= regions.thresholds(min_agreement))
-    return 100 * int(np.count_nonzero(is_recovered)) / regions.n_rules
+    return 100 * int(is_recovered[regions.is_testable].sum()) / int(regions.is_testable.sum())

@@ -69,7 +69,7 @@ def sampled(
         rows[is_new] = stored(sample.X)[first[is_new]]
         n_drawn, n_failed = n_drawn + sample.sizes, n_failed + sample.count(failures)
         shares = n_failed / n_drawn.clip(1)
-        passes = shares <= thresholds
+        passes = (shares <= thresholds) | ~regions.is_testable[regions.rule]
         if regions.is_enumerated:
             break
         in_doubt = _in_doubt(regions, n_failed, n_drawn, thresholds)

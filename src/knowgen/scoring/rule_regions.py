@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knowgen.bits import Inputs
+from knowgen.bits import Inputs, PackedBits
 from knowgen.domains.concept import Concept
+from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules import algebra
 from knowgen.rules.building import whole_space
 from knowgen.rules.conditions import Floats, Mask, Positions
 from knowgen.rules.regions import Regions, breaking, inside
-from knowgen.scoring.enumeration import max_inputs, members, row_bytes
+from knowgen.scoring.enumeration import is_enumerable, members, row_bytes
 from knowgen.scoring.judged_rules import JudgedRules, judged_rules
 
 #: An estimate's first draws from inside each rule, and from next to each condition.
@@ -73,7 +74,7 @@ class RuleRegions:
         self._first_budget = min(max_predictions // 2, self.max_rows)
         constrained = judged.rules.conditions.constrained(concept.schema)
         n_conditions = constrained.sum(axis=1)
-        self.is_enumerated = may_enumerate and self._n_listed(n_conditions) <= _MAX_LISTED
+        self.is_enumerated = may_enumerate and self._can_list(n_conditions)
         #: Which of the judged rules these regions are of: nearly always all.
         self.chosen = np.arange(len(n_conditions))
         if not self.is_enumerated:
@@ -90,7 +91,7 @@ class RuleRegions:
         if self.has_default:
             self._boxes = _joined(_joined(own, inside(whole_space(concept.schema))), near)
         self._add_bare_rules(np.arange(len(self.rules), self.n_rules))
-        is_tested = ~(self.inputs.is_empty | self.is_inside)
+        is_tested = ~(self.is_empty | self.is_inside)
         if len(bare := np.setdiff1d(np.arange(self.n_rules), self.rule[is_tested])):
             self._add_bare_rules(bare)
 
@@ -98,7 +99,7 @@ class RuleRegions:
         """A default has no condition to test, nor has a rule of a list that says what later ones
         would. In place of one, the model must not give the rule's class to the other classes."""
         everything = inside(whole_space(self.concept.schema)[np.zeros_like(bare)])
-        self._boxes = boxes = _joined(self._boxes, everything)
+        self._boxes = _joined(self._boxes, everything)
         rules, features = self._tests
         self._tests = rules, features = (
             np.append(rules, bare),
@@ -109,8 +110,24 @@ class RuleRegions:
         self.classes = self.actions[self.rule]
         self.feature = np.concatenate([np.full(self.n_rules, -1), features])
         self.is_inside = np.arange(len(self.rule)) < self.n_rules
-        #: The inputs of each region.
-        self.inputs = self.concept.restrict(boxes, self.allows)
+        bounded = algebra.bounded_regions(self._boxes, self.concept.schema)
+        closed = algebra.closed(bounded.pieces, self.concept.schema)
+        self._closed_boxes = Regions(closed, bounded.owners, len(bounded))
+        self.is_empty = self._find_inputs()
+
+    def _find_inputs(self) -> Mask:
+        """Set `inputs`, those of each region, and return whether each region has none."""
+        self.inputs = self.concept.restrict(self._boxes, self.allows)
+        return self.inputs.is_empty
+
+    @property
+    def is_testable(self) -> Mask:
+        """Whether each rule counts in %[R]."""
+        return np.ones(self.n_rules, dtype=bool)
+
+    def untestable_features(self) -> list[list[str]]:
+        """For each rule, the attributes whose conditions no row of a file can test."""
+        return [[] for _ in range(self.n_rules)]
 
     @property
     def is_whole(self) -> bool:
@@ -157,7 +174,7 @@ class RuleRegions:
         return np.bincount(self.inputs.owners, shares)[: self.n_rules].astype(np.float64)
 
     def members(self, X: Inputs, among: Mask) -> tuple[Positions, Positions]:
-        """Each pair of one of the given regions and a row that lies in it."""
+        """Each pair of one of the given regions and a row that surely lies in it."""
         boxes, niches = self._closed_boxes, self.concept.niche_of(X)
         wanted, found = np.flatnonzero(among[boxes.owners]), [np.empty((2, 0), dtype=np.intp)]
         for pieces, rows, matches in boxes.pieces[wanted].match_blocks(X):
@@ -165,7 +182,14 @@ class RuleRegions:
             region, row = pairs = np.stack([boxes.owners[wanted[pieces[piece]]], rows[row]])
             found.append(pairs[:, (niches[row] >= 0) & self.allows(region, niches[row])])
         region, row = np.hstack(found)
-        return region, row
+        if isinstance(X, PackedBits) or not (is_missing := np.isnan(X)).any():
+            return region, row
+        is_tested = self.rules.conditions.constrained(self.concept.schema)
+        # The default rule, and the stand-in for a rule's conditions, need no cell.
+        needs_cells = (self.rule < len(self.rules)) & (self.is_inside | (self.feature >= 0))
+        is_sure, at = ~needs_cells[region], np.flatnonzero(needs_cells[region])
+        is_sure[at] = ~(is_tested[self.rule[region[at]]] & is_missing[row[at]]).any(axis=1)
+        return region[is_sure], row[is_sure]
 
     @property
     def n_rows(self) -> int:
@@ -192,15 +216,10 @@ class RuleRegions:
         return RegionSample(space.X, rows.astype(np.int32), region.astype(np.int32), self)
 
     @cached_property
-    def _closed_boxes(self) -> Regions:
-        boxes = algebra.bounded_regions(self._boxes, self.concept.schema)
-        return Regions(algebra.closed(boxes.pieces, self.concept.schema), boxes.owners, len(boxes))
-
-    @cached_property
     def _first_draws(self) -> NDArray[np.int64]:
         wanted = np.where(self.is_inside, DRAWS_INSIDE, DRAWS_NEXT_TO)
         scale = np.clip(self._first_budget / wanted.sum(), _LEAST_SCALE, 1)
-        return np.asarray((wanted * scale).astype(np.int64) * ~self.inputs.is_empty)
+        return np.asarray((wanted * scale).astype(np.int64) * ~self.is_empty)
 
     def _affordable(self, n_conditions: NDArray[np.int64]) -> Positions:
         # The seed is fixed, so that every learner and run meets the same rules.
@@ -208,10 +227,37 @@ class RuleRegions:
         costs = _LEAST_SCALE * (DRAWS_INSIDE + DRAWS_NEXT_TO * n_conditions[order])
         return np.sort(order[: max(1, np.count_nonzero(np.cumsum(costs) <= self._first_budget))])
 
-    def _n_listed(self, n_conditions: NDArray[np.int64]) -> float:
+    def _can_list(self, n_conditions: NDArray[np.int64]) -> bool:
         most = np.log2(self.concept.n_inputs or 1)
         sizes = np.exp2(self.judged.rules.conditions.log_sizes().clip(max=most))
-        return float(sizes @ (1 + n_conditions))
+        return float(sizes @ (1 + n_conditions)) <= _MAX_LISTED
+
+
+class PlantedRegions(RuleRegions):
+    """Regions that hold only a file's rows, and so may be empty, which makes them untestable."""
+
+    @property
+    def is_testable(self) -> Mask:
+        return ~self.is_empty[: self.n_rules]
+
+    def untestable_features(self) -> list[list[str]]:
+        found = super().untestable_features()
+        for region in np.flatnonzero(self.is_empty & (self.feature >= 0)):
+            found[self.rule[region]].append(self.concept.schema.names[self.feature[region]])
+        return found
+
+    @cached_property
+    def shares(self) -> Floats:
+        return self._every_input.sizes[: self.n_rules] / len(self._every_input.X)
+
+    def _find_inputs(self) -> Mask:
+        X = self.concept.every_input().X
+        region, row = self.members(X, np.ones(len(self.rule), dtype=bool))
+        self._every_input = RegionSample(X, row.astype(np.int32), region.astype(np.int32), self)
+        return np.asarray(self._every_input.sizes == 0)
+
+    def _can_list(self, n_conditions: NDArray[np.int64]) -> bool:
+        return True
 
 
 def rule_regions(
@@ -220,13 +266,15 @@ def rule_regions(
     """The regions for a model with rules, or for one without. None if no rules can be judged."""
     if not isinstance(concept, RuleConcept):
         return None
-    return _shared(concept, concept.has_at_most(max_inputs(has_rules)), max_predictions)
+    return _shared(concept, is_enumerable(concept, has_rules), max_predictions)
 
 
 @lru_cache(maxsize=2)  # the runs of a sweep share their concept
 def _shared(concept: RuleConcept, may_enumerate: bool, max_predictions: int) -> RuleRegions | None:
     judged = judged_rules(concept)
-    return judged and RuleRegions(concept, judged, may_enumerate, max_predictions)
+    kind = PlantedRegions if isinstance(concept, PlantedConcept) else RuleRegions
+    regions = judged and kind(concept, judged, may_enumerate, max_predictions)
+    return regions if regions and regions.is_testable.any() else None
 
 
 def _joined(first: Regions, second: Regions) -> Regions:

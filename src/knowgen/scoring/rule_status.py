@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
 from knowgen.domains.concept import Concept
+from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.voting import share_matched
+from knowgen.scoring.audit import count_rows
 from knowgen.scoring.decision_diagram import diagram_of
 from knowgen.scoring.kernels import NO_TARGET, Mask
 from knowgen.scoring.optimal_rules import OptimalRules, OptimalSubset, Presence, count_distinct
@@ -59,6 +61,9 @@ def rule_scores(concept: Concept | None, targets: OptimalRules | None, rules: Ru
 def _is_overgeneral(concept: Concept | None, rules: Rules) -> Mask | None:
     if not isinstance(concept, RuleConcept):
         return None
+    if isinstance(concept, PlantedConcept):
+        n_rows, n_agreeing = count_rows(rules, concept.schema, concept.rows)
+        return (n_agreeing < n_rows) & (rules.prediction is None or n_agreeing > 0)
     if rules.ordered:  # a rule answers only for the inputs that no earlier one takes
         regions = concept.class_regions()
         diagram = None if regions is None else diagram_of(rules, concept.schema)

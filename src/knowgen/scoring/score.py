@@ -12,6 +12,7 @@ import numpy as np
 
 from knowgen.domains.base import Dataset, Domain
 from knowgen.domains.concept import Concept
+from knowgen.domains.planted import PlantedDomain
 from knowgen.errors import KnowgenError, first_few
 from knowgen.formats.populations import read_population, rules_from_strings
 from knowgen.learners.adapter import Adapter
@@ -44,6 +45,8 @@ class Score:
         The concept's rules that the answers do not follow, those with most inputs first.
     tables
         The text of recovery.csv and influence.csv, where they apply.
+    untestable
+        Sentences that name the rules and conditions which no row of a planted concept can test.
     """
 
     metrics: dict[str, float]
@@ -52,6 +55,7 @@ class Score:
     overspecific: list[str]
     unrecovered: list[MissedRule] = field(default_factory=list)
     tables: dict[str, str] = field(default_factory=dict)
+    untestable: Sequence[str] = ()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"unrecovered": [], "tables": {}} | state)  # release 1 had neither
@@ -65,7 +69,8 @@ class Score:
     @property
     def _notes(self) -> list[str]:
         kinds = {name: getattr(self, name) for name in ("missing", "overgeneral", "overspecific")}
-        return [f"{kind.title()}: {first_few(rules)}" for kind, rules in kinds.items() if rules]
+        lists = [f"{kind.title()}: {first_few(rules)}" for kind, rules in kinds.items() if rules]
+        return [*self.untestable, *lists]
 
 
 def score_file(
@@ -217,12 +222,14 @@ class _Function:
 def _concept_and_test_set(domain: Domain, settings: Settings) -> tuple[Concept, Dataset]:
     if (concept := domain.for_seed(settings.seed_of_data).concept) is None:
         raise KnowgenError(f"{domain.name} is data without a known concept to score against.")
+    if isinstance(domain, PlantedDomain):
+        return concept, domain.split(settings.rng(Stream.TEST))[1]
     return concept, concept.sample(settings.n_test, settings.rng(Stream.TEST))
 
 
 def _score(concept: Concept, found: Scores, rules: Rules | None, settings: Settings) -> Score:
     if rules is None:
-        return Score(found.metrics, [], [], [], found.unrecovered, found.tables)
+        return Score(found.metrics, [], [], [], found.unrecovered, found.tables, found.untestable)
     written = rule_scores(concept, optimal_rules(concept, settings.min_overlap), rules)
     missing = [] if written.missing is None else sorted(set(rule_names(concept, written.missing)))
     statuses = np.full(len(rules), "") if written.statuses is None else written.statuses
@@ -231,4 +238,12 @@ def _score(concept: Concept, found: Scores, rules: Rules | None, settings: Setti
         for status in ("overgeneral", "overspecific")
     )
     metrics = written.metrics | found.metrics
-    return Score(metrics, missing, overgeneral, overspecific, found.unrecovered, found.tables)
+    return Score(
+        metrics,
+        missing,
+        overgeneral,
+        overspecific,
+        found.unrecovered,
+        found.tables,
+        found.untestable,
+    )

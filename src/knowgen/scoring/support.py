@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from knowgen.bits import Inputs, PackedBits
+from knowgen.bits import Inputs
 from knowgen.domains.dataset import Dataset
 from knowgen.errors import first_few
 from knowgen.rules import algebra
@@ -23,7 +23,8 @@ def lacking_evidence(regions: RuleRegions, train: Dataset) -> list[str]:
     cell that the rule tests.
     """
     n_rules, names = len(regions.rules), regions.concept.schema.names
-    is_lacking = ~regions.inputs.is_empty & (regions.rule < n_rules)
+    is_lacking = ~regions.is_empty & (regions.rule < n_rules)
+    is_lacking &= regions.is_testable[regions.rule]
     is_lacking &= regions.is_inside | (regions.feature >= 0)
     start = 0
     while start < len(train) and is_lacking.any():  # the first rows usually show nearly all
@@ -46,11 +47,7 @@ def _regions_shown(regions: RuleRegions, rows: Dataset, among: Mask) -> Position
     else:  # a rule that is not essential need only cover a row which the essential ones leave
         essential = algebra.closed(judged.conditions[is_essential], concept.schema)
         is_alone = count_matches(essential, X)[row] == is_essential[regions.chosen[rule]]
-    counts = is_alone | ~regions.is_inside[region]
-    if not isinstance(X, PackedBits) and (is_missing := np.isnan(X)).any():
-        is_tested = regions.rules.conditions.constrained(concept.schema)
-        counts &= ~(is_tested[rule] & is_missing[row]).any(axis=1)
-    return np.asarray(region[counts])
+    return np.asarray(region[is_alone | ~regions.is_inside[region]])
 
 
 def _needs_its_rule(regions: RuleRegions, X: Inputs) -> Mask:
