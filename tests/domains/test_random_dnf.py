@@ -4,10 +4,10 @@ from scipy.stats import chisquare
 from sklearn.dummy import DummyClassifier
 
 from knowgen import RIS, SIS, SRS, KnowgenError, RandomDNF, RandomRules, from_rules
+from knowgen.domains.judged_rules import judged_rules
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.run import Settings, run
 from knowgen.scoring import score_model, score_rules
-from knowgen.scoring.judged_rules import judged_rules
 
 
 def test_no_rule_is_redundant_even_where_bits_are_few():

@@ -9,8 +9,8 @@ from itertools import product
 import numpy as np
 
 from knowgen import KnowgenError, from_rules
+from knowgen.domains.judged_rules import judged_rules
 from knowgen.domains.rule_domain import RuleDomain
-from knowgen.scoring.judged_rules import judged_rules
 
 FORMS = ("plain", "default", "list")
 #: Each attribute's values. A real one runs from 0 to 4, and is cut at whole numbers only.

@@ -3,8 +3,8 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 from knowgen import RIS, Dataset, RandomDNF, from_rules
+from knowgen.domains.judged_rules import judged_rules
 from knowgen.run import Settings, run
-from knowgen.scoring.judged_rules import judged_rules
 from knowgen.scoring.rule_regions import rule_regions
 from knowgen.scoring.support import lacking_evidence
 from tests.scoring import brute_force

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from knowgen.bits import PackedBits
 from knowgen.domains.concept import Concept
+from knowgen.domains.judged_rules import judged_rules
 from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.formats.csv_writer import table_csv
 from knowgen.rules.conditions import Floats, Mask
 from knowgen.scoring.accuracy import Classifier
-from knowgen.scoring.judged_rules import judged_rules
 
 #: The inputs in which each feature is drawn anew, as far as the budget of predictions allows.
 MOST_ROWS, LEAST_ROWS = 5000, 100

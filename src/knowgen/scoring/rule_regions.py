@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Inputs, PackedBits
 from knowgen.domains.concept import Concept
+from knowgen.domains.judged_rules import JudgedRules, judged_rules
 from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules import algebra
@@ -18,7 +19,6 @@ from knowgen.rules.building import whole_space
 from knowgen.rules.conditions import Floats, Mask, Positions
 from knowgen.rules.regions import Regions, breaking, inside
 from knowgen.scoring.enumeration import is_enumerable, members, row_bytes
-from knowgen.scoring.judged_rules import JudgedRules, judged_rules
 
 #: An estimate's first draws from inside each rule, and from next to each condition.
 DRAWS_INSIDE, DRAWS_NEXT_TO = 400, 40

@@ -12,6 +12,7 @@ from knowgen.cli.config.composing import Composer
 from knowgen.cli.config.config import Config
 from knowgen.cli.config.overrides import Overrides
 from knowgen.cli.studies.lines import configs_by_line, selected
+from knowgen.domains.judged_rules import judged_rules
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.errors import KnowgenError
 from knowgen.learners.adapter import wrap
@@ -24,7 +25,6 @@ from knowgen.records.benchmark import (
     Suite,
 )
 from knowgen.records.stored_run import CONFIG_TAG, StoredRun
-from knowgen.scoring.judged_rules import judged_rules
 from knowgen.sweep.job import Job
 
 logger = logging.getLogger(__name__)
