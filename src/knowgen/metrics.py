@@ -167,6 +167,8 @@ _TABLE = (
 METRICS = {metric.name: metric for metric in _TABLE}
 #: Each time to 100%, with the metric that must reach it.
 TIMES = {metric.name: metric.time_of for metric in _TABLE if metric.time_of}
+#: The last columns of a default table without %[O], which a narrow terminal leaves out.
+IF_THERE_IS_ROOM = ("trials_to_best_action", "n_rules")
 
 _RANKS = {name: rank for rank, name in enumerate(METRICS)}
 # These are logged once for each class, as NAME_class_0 and so on.
@@ -241,7 +243,7 @@ def headline(available: Iterable[str]) -> list[str]:
     if "pct_optimal" in present:
         wanted += ["trials_to_optimal"]
     elif "pct_best_action" in present:
-        wanted += ["trials_to_best_action", "n_rules"]
+        wanted += IF_THERE_IS_ROOM
     else:
         wanted = in_order([*wanted, "train_accuracy"])
     return [m for m in with_companions(wanted) if m in present] or in_order(present)[:4]

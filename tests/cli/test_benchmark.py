@@ -91,7 +91,7 @@ def test_a_learner_without_a_result_is_shown_as_such(cli, suite, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "typed", "cause"),
     [
-        ("", "", "--add-learner tree", "in this benchmark already"),
+        ("", "", "--add-learner tree", "in this study already"),
         ("", "", "--add-learner knn,xcs", "takes one name"),
         ("", "", "--add-learner absent.Learner", "Cannot import absent.Learner"),
         ("", "", "learner=knn", "Choose from: logistic_regression, tree"),
@@ -103,7 +103,7 @@ def test_a_learner_without_a_result_is_shown_as_such(cli, suite, monkeypatch):
         ("domain.bits=2", "domain.bits='2", "", "quotation mark"),
         ("position domain.bits=2", "gaussians", "", "has no known rules"),
         ("position domain.bits=2", "multiplexer domain.bits=3", "", "same as an earlier one"),
-        (SUITE, "sweeps: [learner=tree]", "--add-learner knn", "is for a benchmark"),
+        (SUITE, "sweeps: [learner=tree]", "--add-learner knn", "compares learners"),
     ],
 )
 def test_a_mistake_is_refused_before_any_run(cli, suite, old, new, typed, cause):

@@ -66,14 +66,18 @@ def test_rows_needed_are_interpolated_against_log_rows_and_compared_by_ratio(for
     np.testing.assert_allclose(needs["ratio"], [2000 / ripper, 1, tree / ripper])
     assert 500 < needs.loc["tree", "ci_low"] < 1000 < tree < needs.loc["tree", "ci_high"] < 2000
     table = results.rows_needed_table(comparison)
-    assert [[cell.partition("\n")[0] for cell in row[:4]] for row in table.rows] == [
-        ["knn", "over 2,000", "over 5.6", "4 of 10"],
-        ["ripper", "354", "1.0", "10 of 10"],
-        ["tree", "1,149", "3.2", "9 of 10"],
+    assert [[cell.partition("\n")[0] for cell in row] for row in table.rows] == [
+        ["knn", "over 2,000", "over 5.6"],
+        ["ripper", "354", "1.0"],
+        ["tree", "1,149", "3.2"],
     ]
     assert "rows needed" in render(comparison)
     opening = findings.findings(comparison)[0]
-    assert opening.startswith("To recover every rule on half of the concepts, ripper needs 354 ")
+    assert opening.startswith("To recover every rule on half of the concepts, ripper needs the few")
+    assert opening.endswith(
+        "Then tree needs 1,149, or 3.2 times as many; knn needs over 2,000, or over 5.6 times as "
+        "many."
+    )
     assert "Of 12 pairs of groups compared, " in findings.findings(comparison)[-1]
     (chart,) = trends.recovered_against_rows(comparison, None)
     assert chart.figure.axes[0].lines[-1].get_ydata().tolist() == [0, 0, 40, 90]
@@ -84,13 +88,29 @@ def test_rows_needed_are_interpolated_against_log_rows_and_compared_by_ratio(for
     [
         ([10, 10, 10, 10], "at most 250"),
         ([0, 0, 0, 0], "over 2,000"),
-        ([0, 0, 10, 10], "707\n[500, 1,000]"),
+        ([0, 0, 10, 10], "707\n[500 to 1,000]"),
         ([0, 5, 5, 10], "500"),
         ([0, 6, 2, 10], "1,122"),  # the dip is levelled to 4 and 4
     ],
 )
 def test_rows_needed_at_the_edges(counts, text):
     assert results.rows_needed_table(sweep(tree=counts)).rows[0][0].startswith(text)
+
+
+def test_an_open_interval_is_put_in_words():
+    comparison = sweep(knn=[4, 5, 6, 6], ripper=[4, 6, 10, 10], tree=[0, 0, 4, 6])
+    knn, ripper, tree = (row[1:] for row in results.rows_needed_table(comparison).rows)
+    assert knn[1] == "1.4\n[too uncertain to bound]"
+    assert ripper[0].startswith("354\n[up to ")
+    assert all(cell.endswith(" or more]") for cell in tree)
+    assert "knn needs 500, which is not clearly more" in findings.findings(comparison)[0]
+
+
+def test_the_findings_name_each_clear_lead():
+    text = findings.findings(sweep(ripper=[10, 10, 10, 10], tree=[0, 0, 10, 10]))[-1]
+    assert text.endswith(
+        "ripper is above tree by 50.0 (n_train=250); ripper is above tree by 50.0 (n_train=500)."
+    )
 
 
 def test_a_concept_that_lacks_a_size_is_not_a_failure_there():
@@ -138,9 +158,9 @@ def missed(form):
 
 def test_missed_rules_are_split_between_the_data_and_the_learner(missed):
     assert rules.support_table(missed).rows == [["2 of 4", "1", "1", "1 of 2"]]
-    assert "unsupported (data)" in render(missed)
-    assert findings.findings(missed)[-1] == (
-        "Over its runs, the learner missed 2 of 4 rules. The training rows lacked the evidence "
+    assert "unsupported  supported" in render(missed)
+    assert findings.why_missed(missed)[-1] == (
+        "Over 2 runs, the learner missed 2 of 4 rules. The training rows lacked the evidence "
         "for 1, as in “no row shows that x1 matters”. The rows supported the other 1, so there "
         "the cause is the learner. It broke 1, with a wrong class on 50% of their inputs "
         "on average."

@@ -129,3 +129,12 @@ def test_influence_is_averaged_and_the_largest_gap_comes_first():
     table = rules.influence_table(Comparison(runs, archive))
     assert table.rows == [["shoes", "no", "0.000", "0.200"], ["fever", "yes", "0.500", "0.450"]]
     assert "estimates" in " ".join(table.notes)
+
+
+def test_an_overgeneral_rule_shows_the_condition_that_was_ignored():
+    archive, runs = Archive(), replicates("", [0, 0], "pct_recovered")
+    archive.add(runs[0], "recovery.csv", HEADER + "11,a,.2,.5,broken,x0,11,a,b,\n")
+    archive.add(runs[1], "recovery.csv", HEADER + "11,a,.2,1,overgeneral,x1,10,b,a,\n")
+    both, broken = (rules.missed_rules_table(Comparison(r, archive)) for r in (runs, runs[:1]))
+    assert both.rows[0][-1] == "10 gets a, not b, ignoring x1"
+    assert broken.rows[0][-1] == "11 gets b, not a"

@@ -47,7 +47,7 @@ _COMMANDS = {
 }
 _TAKE_CONFIGS = ("run", "study", "generate", "optimal", "score")
 _INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
-_ADD_LEARNER = "enter your own learner in a benchmark, by its import path or its YAML file's name"
+_ADD_LEARNER = "enter your own learner in the study, by its import path or its YAML file's name"
 _COMPLETION = 'install tab completion: eval "$(knowgen -sc install=bash)"'
 
 

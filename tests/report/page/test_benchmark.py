@@ -93,7 +93,7 @@ def test_costs_and_accuracies_leave_out_an_entry_with_a_failed_run(results):
 
 def test_the_page_opens_with_the_overview_and_marks_the_added_learner(results, tmp_path):
     page, text = write(results, tmp_path)
-    assert page.index("figures/01-rows-needed.png") < page.index("<nav>") < page.index("<table>")
+    assert page.index("figures/01-rows-needed.png") < page.index("<nav") < page.index("<table>")
     assert len(list(tmp_path.glob("figures/*.pdf"))) == 3
     assert "<b>$Learner" not in page
     for sentence in (f"{MINE} takes place 2 of 3", "It leaves out “b”", "ripper is not installed"):

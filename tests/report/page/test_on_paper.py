@@ -17,6 +17,8 @@ pytestmark = pytest.mark.slow
 
 #: An A4 page less the report's margins, in CSS pixels.
 PRINTED_WIDTH = 714
+#: Runs whose report has each kind of table that `compare --out` writes.
+EVERY_TABLE = "domain=monks learner=xcs learner.n_trials=500 n_train=30,60 tune=true influence=true"
 
 
 def compile_latex(folder, tables):
@@ -93,15 +95,18 @@ def test_latex_tables_fit_an_a4_article(tmp_path):
     ]
     texts = [latex(table) for table in tables]
     assert "Overfull" not in compile_latex(tmp_path, texts)
-    assert "".join(texts).count("(needs") == (tables[-1].data["seeds_needed"] > 0).sum() > 0
+    assert texts[-1].count("3 (3+3)") == len(tables[-1].data) > 0
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_every_exported_table_compiles(tmp_path):
+def test_every_exported_table_compiles(cli, tmp_path):
     write(suite_results(), tmp_path / "benchmark")
     write_report(sweep(ripper=[2, 8, 10, 10], tree=[0, 0, 4, 6]), tmp_path / "sweep")
+    cli(f"run -m {EVERY_TABLE} seed=0,1 n_test=50 label_noise=0.1 log_figures=false")
+    cli(f"compare --out {tmp_path / 'real'}")
     texts = [path.read_text(encoding="utf-8") for path in tmp_path.glob("*/tables/*.tex")]
-    assert all(sign in "".join(texts) for sign in (r"\star", r"\infty"))
+    assert r"\star" in "".join(texts)
+    assert r"label\_noise=0.1" in "".join(texts)
     assert "Overfull" not in compile_latex(tmp_path, texts)
 
 
@@ -115,3 +120,10 @@ def test_on_a_phone_figures_stay_legible_and_rows_keep_their_names(tmp_path, bro
     browser.evaluate("document.querySelectorAll('.scroll').forEach(box => box.scrollLeft = 999)")
     lefts = "[...document.querySelectorAll('td:first-child')].map(c => c.getBoundingClientRect().x)"
     assert min(browser.evaluate(lefts)) >= 0
+    size = "cell => getComputedStyle(cell, '::after').content"
+    assert browser.locator("table").nth(1).locator("td").first.evaluate(size) == '"250"'
+    headings = (
+        "[...document.querySelectorAll('.heading span')].map(h => h.getBoundingClientRect().x)"
+    )
+    assert min(browser.evaluate(headings)) >= 0
+    assert browser.locator("#contents").bounding_box()["y"] < 800

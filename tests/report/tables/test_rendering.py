@@ -128,11 +128,11 @@ def test_a_long_note_names_the_keys_alone():
     assert "also differ in learner.a, learner.b, learner.c, learner.d." in " ".join(text.split())
 
 
-def test_data_formats_end_in_the_keys_that_differ_too():
+def test_data_formats_hold_the_keys_that_differ_too():
     runs = replicates("learner=knn n_train=9", [1]) + replicates("learner=tree n_train=3", [0])
     comparison = Comparison(runs, Archive())
     header, row = csv.reader(io.StringIO(render(comparison, "csv", tests=True)))
-    assert (header[-2:], row[-2:]) == (["n_train_a", "n_train_b"], ["9", "3"])
+    assert (header[-4:-2], row[-4:-2]) == (["n_train_a", "n_train_b"], ["9", "3"])
     [row] = json.loads(render(comparison, "json", tests=True))
     assert (row["a"], row["n_train_a"], row["n_train_b"]) == ("knn", "9", "3")
 

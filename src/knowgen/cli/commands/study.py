@@ -8,8 +8,7 @@ from knowgen.cli.config import overrides
 from knowgen.cli.config.composing import Composer
 from knowgen.cli.launching.launcher import Launcher
 from knowgen.cli.studies import files
-from knowgen.cli.studies.lines import configs_by_line
-from knowgen.errors import KnowgenError
+from knowgen.cli.studies.added_learners import study_configs
 
 
 def main(options: Namespace) -> int:
@@ -24,12 +23,9 @@ def main(options: Namespace) -> int:
 
         benchmark = Benchmark(study.suite, options.add_learner, composer, presets, typed)
         configs = benchmark.configs
-    elif options.add_learner:
-        raise KnowgenError(f"--add-learner is for a benchmark, and {study.name} is not one.")
     else:
         benchmark = None
-        sweeps = configs_by_line(study.sweeps, composer, presets, typed)
-        configs = [config for sweep in sweeps for config in sweep]
+        configs = study_configs(study.sweeps, options.add_learner, composer, presets, typed)
     with Launcher(composer, configs) as launcher:
         jobs = launcher.prepare(typed)
         if benchmark:
@@ -56,6 +52,7 @@ def main(options: Namespace) -> int:
                 title=study.title,
                 description=study.description,
                 sections=study.report,
+                added=options.add_learner,
             )
         terminal.say(f"The report is in {page}", is_result=True)
         terminal.say(sweeping.ui_hint(location))

@@ -3,10 +3,7 @@
 from pathlib import Path
 
 from knowgen.errors import KnowgenError
-
-_PACKAGE = Path(__file__).parents[2]
-# A wheel has conf/ inside the package; a checkout has it at the top.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+from knowgen.records.defaults import CONF as CONF
 
 COMPONENTS = ("domain", "sampler", "learner")
 GROUPS = (*COMPONENTS, "experiment")

@@ -11,6 +11,7 @@ from knowgen.cli.config import catalogue, components, overrides
 from knowgen.cli.config.composing import Composer
 from knowgen.cli.config.config import Config
 from knowgen.cli.config.overrides import Overrides
+from knowgen.cli.studies.added_learners import check_names, own_keys
 from knowgen.cli.studies.lines import configs_by_line, selected
 from knowgen.domains.judged_rules import judged_rules
 from knowgen.domains.rule_concept import RuleConcept
@@ -51,7 +52,7 @@ class Benchmark:
     ) -> None:
         _check_concepts(suite)
         added = list(dict.fromkeys(added))
-        own = [key for key in typed if added and key.startswith(("learner.", "grid."))]
+        own = own_keys(added, typed)
         self._added = dict.fromkeys(added, shlex.join(typed[key].text for key in own))
         self._departures = [each.text for key, each in typed.items() if _changes_runs(key, own)]
         self._suite = replace(suite, learners=_learners(suite, added, typed))
@@ -141,14 +142,7 @@ def _check_concepts(suite: Suite) -> None:
 
 
 def _learners(suite: Suite, added: Sequence[str], typed: Overrides) -> list[str]:
-    for name in added:
-        if name in suite.learners:
-            raise KnowgenError(
-                f"{name} is in this benchmark already. To enter it with other settings, add it by "
-                "its import path, or by the name of your own YAML file in --config-dir."
-            )
-        if overrides.parse([f"learner={name}"])["learner"].values != (name,):
-            raise KnowgenError("--add-learner takes one name. Give it again for another learner.")
+    check_names(added, suite.learners)
     offered = [*suite.learners, *added]
     wanted = selected(typed["learner"], offered) if "learner" in typed else offered
     return [name for name in offered if name in wanted or name in added]

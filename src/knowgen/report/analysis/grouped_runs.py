@@ -161,17 +161,27 @@ class GroupedRuns:
         return summaries.correlations(self.groups, self._checked(metrics), against)
 
     def narrowed(
-        self, select: Mapping[str, Sequence[str]] = _EVERY_RUN, pool: Sequence[str] = ()
+        self,
+        select: Mapping[str, Sequence[str]] = _EVERY_RUN,
+        pool: Sequence[str] = (),
+        added: Sequence[str] = (),
     ) -> Self:
-        """A part of this comparison, which shares its fetched files and its notices."""
+        """A part of this comparison, which shares its fetched files and its notices.
+
+        The `added` learners join any selection of several learners, on the same tasks.
+        """
         part = object.__new__(type(self))
         part.archive, part.notices, part._files = self.archive, self.notices, self._files
-        runs = selection.select_runs(self.runs, select)
+        runs = selection.select_with_added(self.runs, select, added)
         asked = [
             m for m in self.asked_metrics if any(m in summaries.run_values(r.metrics) for r in runs)
         ]
         part._arrange(runs, asked, [*self.pool, *pool])
         return part
+
+    def name(self, group: grouping.Group) -> str:
+        """The label that tells a group from the others."""
+        return group.label(self.naming_keys)
 
     def by_experiment(self) -> dict[str, Self]:
         """A comparison for each MLflow experiment; this one, unnamed, if there are not several."""
@@ -207,6 +217,8 @@ class GroupedRuns:
         self.keys = grouping.label_keys(groups)
         #: Settings that differ too, but only in step with `keys`.
         self.unshown_keys = grouping.unshown_keys(groups, self.keys)
+        #: The keys of a group's name: `keys`, and those of the others that an ablation varied.
+        self.naming_keys = grouping.naming_keys([[group] for group in groups], self.keys)
         self.groups = grouping.in_order(groups, self.keys)
         #: "concept" or "data seed": what intervals and tests are over.
         self.unit = grouping.unit_name(groups)

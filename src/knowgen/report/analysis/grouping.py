@@ -21,6 +21,7 @@ from knowgen.report.analysis.selection import (
     FILE,
     concept_seed,
     data_seed,
+    is_about_learner,
 )
 
 _FEW_GROUPS = 4
@@ -110,10 +111,22 @@ def gather(runs: Sequence[StoredRun], pool: Sequence[str]) -> list[Group]:
         seed = run.params.get(CONCEPT_SEED)
         return seed is not None and (pools_concepts or meaning(seed) is None)
 
-    return [
+    groups = [
         Group(dict(items), sorted(members, key=_seeds), all(map(is_drawn, members)))
         for items, members in pooled.items()
     ]
+    _restore_defaults(groups)
+    return groups
+
+
+def _restore_defaults(groups: Sequence[Group]) -> None:
+    """An identity leaves out some keys at their defaults. Put back those that other groups set."""
+    for key in set(all_keys(groups)) - {FILE}:
+        implied = None if "." in key else identity.LATER_DEFAULTS.get(key)
+        for group in groups:
+            logged = (run.params[key] for run in group.runs if key in run.params)
+            if key not in group.settings and (value := next(logged, implied)) is not None:
+                group.settings[key] = value
 
 
 def _by_settings(
@@ -180,7 +193,7 @@ def label_keys(groups: Sequence[Group]) -> list[str]:
     """
     keys = []
     alike = [list(groups)]
-    for key in _all_keys(groups):
+    for key in all_keys(groups):
         parts = [part for block in alike for part in split(block, [key])]
         is_needed = key in (FILE, VERSION, OWN_CODE) and len(split(groups, [key])) > 1
         if is_needed or len(parts) > len(alike):
@@ -198,7 +211,25 @@ def unshown_keys(groups: Sequence[Group], shown: Sequence[str]) -> list[str]:
         blocks = split(groups, [owner] if name == "_target_" else [])
         return any(len({g.settings.get(key) for g in block} - {None}) > 1 for block in blocks)
 
-    return [key for key in _all_keys(groups) if key not in (*shown, CONCEPT) and differs(key)]
+    return [key for key in all_keys(groups) if key not in (*shown, CONCEPT) and differs(key)]
+
+
+def naming_keys(blocks: Sequence[Sequence[Group]], keys: Sequence[str]) -> list[str]:
+    """The keys that tell the blocks apart, and then all others that were varied along with them.
+
+    Those are the keys that have one value in each block, and several among the blocks of one
+    domain, sampler and learner. Two learners differ in most keys, and of those only `tune` counts.
+    """
+    firsts = [block[0] for block in blocks]
+    alike = split(firsts, COMPONENTS)
+
+    def is_varied(key: str) -> bool:
+        rivals = [firsts] if key == "tune" else alike
+        differs = any(len({g.settings.get(key) for g in each} - {None}) > 1 for each in rivals)
+        return differs and all(len(split(block, [key])) == 1 for block in blocks)
+
+    others = [key for key in all_keys(firsts) if key not in (*keys, CONCEPT)]
+    return [*keys, *filter(is_varied, others)]
 
 
 def concept_keys(keys: Iterable[str]) -> list[str]:
@@ -210,9 +241,7 @@ def concept_keys(keys: Iterable[str]) -> list[str]:
 
 def task_keys(keys: Sequence[str]) -> list[str]:
     """The keys that are not the learner's; if those are all of them, the concept's alone."""
-    task = [
-        key for key in keys if key != OWN_CODE and not key.startswith(("learner", "tune", "grid"))
-    ]
+    task = [key for key in keys if key != OWN_CODE and not is_about_learner(key)]
     return task if len(task) < len(keys) else concept_keys(keys)
 
 
@@ -256,7 +285,8 @@ def _seeds(run: StoredRun) -> tuple[tuple[int, float, str], ...]:
     return tuple(sort_key(run.params.get(key)) for key in identity.SEED_KEYS)
 
 
-def _all_keys(groups: Iterable[Group]) -> list[str]:
+def all_keys(groups: Iterable[Group]) -> list[str]:
+    """Every key of the groups' settings, in order of importance."""
     leading = [EXPERIMENT, VERSION, "domain", FILE, "domain.", CONCEPT]
     leading += ["learner", OWN_CODE, "sampler", "", "learner."]
 

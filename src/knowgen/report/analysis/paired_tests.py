@@ -8,7 +8,7 @@ import pandas as pd
 
 from knowgen.metrics import TIMES
 from knowgen.report.analysis import confounds, splits, statistics
-from knowgen.report.analysis.grouping import Group, unit_name
+from knowgen.report.analysis.grouping import Group, naming_keys, unit_name
 from knowgen.report.analysis.statistics import ALPHA, MIN_PAIRS
 from knowgen.report.analysis.summaries import observe
 
@@ -57,15 +57,19 @@ def paired_tests(
     return pd.DataFrame([row | {"family_size": len(family)} for row in rows], columns=columns)
 
 
+def is_too_short(tests: pd.DataFrame) -> bool:
+    """Whether too few units leave every one of these tests without a verdict."""
+    return set(tests["verdict"]) - {NO_VARIATION} == {TOO_FEW}
+
+
 def _labels(a: Group, b: Group, keys: Sequence[str]) -> dict[str, Any]:
     """What the pair shares, and the setting in which it differs, if that is a single one."""
     shared = [key for key in keys if a.settings.get(key) == b.settings.get(key)]
     own = [key for key in keys if key not in shared]
-    if len(own) == 1 and own[0] in a.settings and own[0] in b.settings:
-        sides = {"between": own[0], "a": a.shown(own[0]), "b": b.shown(own[0])}
-    else:
-        sides = {"between": "", "a": a.label(own), "b": b.label(own)}
-    return {"setting": a.label(shared), **sides}
+    between = own[0] if len(own) == 1 and own[0] in a.settings and own[0] in b.settings else ""
+    named = naming_keys([[a], [b]], own)
+    sides = [g.shown(between) if named == [between] else g.label(named) for g in (a, b)]
+    return {"setting": a.label(shared), "between": between, "a": sides[0], "b": sides[1]}
 
 
 def _both_sides(a: Group, b: Group, keys: Sequence[str]) -> dict[str, str]:

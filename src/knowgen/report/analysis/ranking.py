@@ -8,7 +8,6 @@ import pandas as pd
 from knowgen.report.analysis import statistics
 from knowgen.report.analysis.statistics import ALPHA, Floats
 
-_N_RESAMPLES = 4000
 # Means that are equal may still differ in their last bits.
 _DECIMALS = 9
 
@@ -17,20 +16,19 @@ def rank(learners: Sequence[str], scores: Floats) -> pd.DataFrame:
     """A row per learner, the best first. `scores` is in percent, by learner, concept and seed.
 
     `ci_*` and `lead_*` take the concepts as given, and are Student's 95% intervals over the seeds;
-    a lead is paired, and over the next learner. `rank_*` also allow for the choice of
-    concepts: they hold the middle 95% of a bootstrap that draws both concepts and seeds.
+    a lead is paired, and over the next learner. `rank_*` also allow for the choice of concepts.
     """
     order = np.argsort(-scores.mean(axis=(1, 2)).round(_DECIMALS), kind="stable")
     scores = scores[order]
     by_seed = scores.mean(axis=1)
     mean = by_seed.mean(axis=1)
+    rounded = mean.round(_DECIMALS)
     low, high = statistics.t_interval(mean, statistics.sample_std(by_seed.T), by_seed.shape[1])
-    resampled, ends = _resampled_means(scores), [ALPHA / 2, 1 - ALPHA / 2]
-    rank_low, rank_high = np.quantile(_ranks(resampled), ends, axis=0, method="nearest")
+    rank_low, rank_high = likely_ranks(scores)
     leads = map(statistics.PairedDifference, by_seed, by_seed[1:])
     ranking = pd.DataFrame(
         {
-            "rank": _ranks(mean),
+            "rank": 1 + (rounded > rounded[:, None]).sum(axis=1),  # ties share the better rank
             "learner": np.array(learners)[order],
             "score": mean,
             "ci_low": low.clip(0, 100),
@@ -43,16 +41,25 @@ def rank(learners: Sequence[str], scores: Floats) -> pd.DataFrame:
     return ranking.join(pd.DataFrame(rows, columns=["lead", "lead_low", "lead_high"], dtype=float))
 
 
-def _resampled_means(scores: Floats) -> Floats:
-    """A row per resample. Every learner meets the same draw, as it met the same data."""
-    rng = np.random.default_rng(0)
-    concepts, seeds = (
-        rng.multinomial(n, np.full(n, 1 / n), _N_RESAMPLES) / n for n in scores.shape[1:]
-    )
-    return np.asarray(np.einsum("lcs,rc,rs->rl", scores, concepts, seeds))
+def likely_ranks(scores: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of a 95% interval for each learner's rank on further concepts and seeds like these.
 
+    A learner ranks below those that clearly beat it and above those that it clearly beats, with
+    Bonferroni's correction for its rivals. The margin of a gap joins Student's over the concepts
+    and Student's over the seeds, so it is never less than either.
 
-def _ranks(means: Floats) -> np.ndarray:
-    """The ranks along the last axis. Learners that tie share the better rank."""
-    rounded = means.round(_DECIMALS)
-    return np.asarray(1 + (rounded[..., None, :] > rounded[..., None]).sum(axis=-1))
+    A percentile bootstrap would be too narrow. It takes the variance with n for n - 1, and normal
+    tails for Student's, which on six seeds leaves 70% of the width. And it resamples around the
+    observed order, which is mostly chance where learners nearly tie.
+    """
+    from scipy.special import stdtrit
+
+    gaps = scores[:, None] - scores[None, :]
+    tail = ALPHA / 2 / max(len(scores) - 1, 1)
+    margins = []
+    for means in (gaps.mean(axis=3), gaps.mean(axis=2)):
+        n = means.shape[-1]
+        spread = statistics.sample_std(np.moveaxis(means, -1, 0))
+        margins.append(stdtrit(n - 1, 1 - tail) * spread / np.sqrt(n))
+    beats = gaps.mean(axis=(2, 3)).round(_DECIMALS) > np.hypot(*margins)
+    return 1 + beats.sum(axis=0), len(scores) - beats.sum(axis=1)

@@ -78,7 +78,6 @@ def rule_recovery(groups: Sequence[Group], statuses: pd.DataFrame) -> pd.DataFra
     """A row per group and rule, the most often missed first, from `rule_statuses`."""
     shares = {f"share_{status}": statuses["status"] == status for status in STATUSES}
     shares["share_supported"] = statuses["supported"]
-    # The first run that missed the rule supplies the example.
     texts = [*_EXAMPLE, "lacking", "example_rule"]
     examples = statuses.assign(example_rule=statuses["rule"])[texts].where(
         statuses["status"] != "recovered"
@@ -87,7 +86,9 @@ def rule_recovery(groups: Sequence[Group], statuses: pd.DataFrame) -> pd.DataFra
     by_rule = runs.groupby(["group", "rule", "action"], sort=False)
     frame = by_rule[[*_RECOVERY_NUMBERS, *shares]].mean()
     frame.insert(0, "n", by_rule.size())
-    frame[texts] = by_rule[texts].first().fillna("")
+    # An overgeneral rule supplies the example where it can, since that shows what was ignored.
+    ranked = runs.sort_values("share_overgeneral", ascending=False, kind="stable")
+    frame[texts] = ranked.groupby(["group", "rule", "action"])[texts].first().fillna("")
     return frame.reset_index().sort_values(["group", "share_recovered"], kind="stable")
 
 

@@ -73,6 +73,23 @@ def select_runs(runs: Sequence[StoredRun], select: Mapping[str, Sequence[str]]) 
     return kept
 
 
+def select_with_added(
+    runs: Sequence[StoredRun], select: Mapping[str, Sequence[str]], added: Sequence[str]
+) -> list[StoredRun]:
+    """The selected runs, and the `added` learners' on the same tasks, unless one is named alone."""
+    kept = select_runs(runs, select)
+    if not added or len(select.get("learner", ())) == 1:
+        return kept
+    task = {key: values for key, values in select.items() if not is_about_learner(key)}
+    guests = [run for run in select_runs(runs, task) if value_of(run, "learner") in added]
+    return list({run.run_id: run for run in (*kept, *guests)}.values())
+
+
+def is_about_learner(key: str) -> bool:
+    """Whether the key says how a task is learned, rather than what the task is."""
+    return key.partition(".")[0] in ("learner", "tune", "grid")
+
+
 def describe_unmatched(
     runs: Sequence[StoredRun], selected: Sequence[StoredRun], select: Mapping[str, Sequence[str]]
 ) -> list[str]:

@@ -25,7 +25,7 @@ def boundaries(comparison: GroupedRuns) -> list[Chart]:
             pixels = np.asarray(Image.open(io.BytesIO(png), formats=["png"]).convert("RGB"))
         except OSError:
             continue
-        pictures.append((group.label(comparison.keys), pixels))
+        pictures.append((comparison.name(group), pixels))
     if not pictures:
         raise KnowgenError("None of these runs has a boundary.png.")
     if n_missing := len(comparison.groups) - len(pictures):

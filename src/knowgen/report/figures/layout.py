@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from knowgen.report.analysis import grouping
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.figures.style import COLOURS, Looks, add_legend, palette, wrap
+from knowgen.report.figures.style import COLOURS, Looks, add_legend, palette, without_modules, wrap
 
 T = TypeVar("T")
 #: The ids of the runs that each line is made of, for lines that no one setting defines.
@@ -79,12 +79,16 @@ def arrange(
     outer = [key for key in keys if key in panel_keys or key.startswith(owners)]
     inner = [key for key in keys if key not in outer]
     panels = []
-    for block in grouping.split(grouping.in_order(groups, outer), outer):
+    blocks = grouping.split(grouping.in_order(groups, outer), outer)
+    title_keys = grouping.naming_keys(blocks, outer)
+    for block in blocks:
+        members = grouping.split(block, inner)
+        line_keys = grouping.naming_keys(members, inner)
         lines = {
             name: [group for group in block if group.runs[0].run_id in run_ids]
             for name, run_ids in named_lines.items()
-        } or {line[0].label(inner): line for line in grouping.split(block, inner)}
-        panels.append(Panel(block[0].label(outer), lines))
+        } or {line[0].label(line_keys): line for line in members}
+        panels.append(Panel(without_modules([block[0].label(title_keys)])[0], lines))
     return panels
 
 
@@ -174,6 +178,7 @@ def label_x(all_axes: Sequence[Axes], text: str, *, once: bool = False) -> None:
 
 
 def legend_below(figure: Figure, looks: Looks) -> None:
-    if named := {name: look for name, look in looks.items() if name}:
+    names = without_modules(list(looks))
+    if named := {name: look for name, look in zip(names, looks.values(), strict=True) if name}:
         n_rows = add_legend(figure, named, "outside lower center")
         figure.set_figheight(figure.get_figheight() + 0.18 * n_rows)

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, LogLocator, NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from knowgen.errors import shortened
 from knowgen.metrics import ESTIMATE, RECOVERED
@@ -23,8 +23,8 @@ from knowgen.report.analysis.rule_outcomes import STATUSES
 from knowgen.report.analysis.selection import CONCEPT
 from knowgen.report.figures import layout
 from knowgen.report.figures.layout import Chart
-from knowgen.report.figures.style import MUTED, Looks, clipped, count_ticks, swatch
-from knowgen.report.tables.rules import with_payoff
+from knowgen.report.figures.style import MUTED, Looks, clipped, count_ticks, swatch, without_modules
+from knowgen.report.tables.rules import payoff_note, with_payoffs
 
 _MAX_NAMED_RULES = 56
 _MAX_NAME_LENGTH = 76
@@ -88,7 +88,7 @@ def recovery_maps(comparison: GroupedRuns, statuses: pd.DataFrame) -> list[Chart
 
 def discovery_maps(comparison: GroupedRuns, histories: pd.DataFrame) -> list[Chart]:
     """From `Comparison.rule_histories`: a figure for each concept, and a panel for each group."""
-    names = list(map(with_payoff, histories["rule"], histories["prediction"]))
+    names = with_payoffs(histories)
     found = histories["first_found"].clip(lower=1)
     last = max(histories["n_trials"].max(), 2)
     scale = LogNorm(min(found.min(), last / 2) if found.notna().any() else 1, last)
@@ -119,8 +119,8 @@ def discovery_maps(comparison: GroupedRuns, histories: pd.DataFrame) -> list[Cha
         looks |= {name: {"ls": "", "marker": mark, "c": "black"} for name, mark in marks.items()}
         layout.legend_below(figure, looks)
         caption = (
-            f"When each rule of [O], shown with its payoff, was first held{page.context}. Only "
-            f"rule learners that train in steps have such a history. Each column is a run. {_BARS}."
+            f"When each optimal rule was first held{page.context}. Only rule learners that train "
+            f"in steps have such a history. Each column is a run. {_BARS}.{payoff_note(histories)}"
         )
         charts.append(Chart(figure, caption))
     return charts
@@ -134,11 +134,12 @@ def _maps(comparison: GroupedRuns, data: pd.DataFrame, most_groups: int) -> Iter
         shares = data.loc[[position[g] for g in groups]].groupby("rule", sort=False)["train_share"]
         rules = list(shares.mean().round(2).sort_values(ascending=False, kind="stable").index)
         for page in layout.pages(groups, most_groups):
-            shared = [key for key in comparison.keys if len(grouping.split(page, [key])) == 1]
-            own = [key for key in comparison.keys if key not in shared]
+            keys = comparison.naming_keys
+            shared = [key for key in keys if len(grouping.split(page, [key])) == 1]
+            own = [key for key in keys if key not in shared]
             runs = [data.loc[[position[group]]] for group in page]
             context = f" ({label})" if (label := page[0].label(shared)) else ""
-            yield _Map(page, [group.label(own) for group in page], runs, rules, context)
+            yield _Map(page, without_modules([g.label(own) for g in page]), runs, rules, context)
 
 
 def _figure(page: _Map, width_ratios: list[int]) -> tuple[Figure, list[Axes]]:
@@ -148,7 +149,9 @@ def _figure(page: _Map, width_ratios: list[int]) -> tuple[Figure, list[Axes]]:
     if len(page.rules) <= _MAX_NAMED_RULES:
         names = _short_names(page.rules)
         # Ternary conditions line up bit by bit only in a font of fixed width.
-        family = "DejaVu Sans" if names[0].startswith("if ") else "DejaVu Sans Mono"
+        family = (
+            "DejaVu Sans" if any(name.startswith("if ") for name in names) else "DejaVu Sans Mono"
+        )
         cells[0].set_yticks(range(len(names)), names, family=family, size=7)
     else:
         cells[0].set(yticks=[], ylabel=f"{len(page.rules):,} rules, the most often matched first")
@@ -185,9 +188,10 @@ def _heat_map(axes: Axes, values: np.ndarray, **colouring: object) -> None:
 
 def _bars(axes: Axes, shares: pd.Series, widest: float = 0) -> None:
     axes.barh(np.arange(len(shares)), shares.fillna(0), height=0.7, color=MUTED)
-    axes.set(xlim=(0, 1.05 * (widest or shares.max()) or 1), xlabel="%")
+    end = 1.05 * (widest or shares.max()) or 1
     # A second label would run into the first.
-    axes.xaxis.set_major_locator(FixedLocator([round(0.8 * axes.get_xlim()[1], 0) or 0.5]))
+    tick = max((tick for tick in (1, 2, 5, 10, 20, 50, 100) if tick < end), default=end / 2)
+    axes.set(xlim=(0, end), xticks=[tick], xticklabels=[f"{tick:.3g}%"])
     axes.tick_params(left=False, labelsize=7)
 
 

@@ -15,7 +15,7 @@ from knowgen.report.figures.style import count_ticks
 def scatter(
     comparison: GroupedRuns, metrics: Sequence[str], versus: str, colour: str | None
 ) -> list[Chart]:
-    keys = [colour] if colour else comparison.keys
+    keys = [colour] if colour else comparison.naming_keys
     names = [group.label(keys) for group in comparison.groups]
     looks = layout.line_looks([Panel("", {name: [] for name in names})], linestyle="")
     n_columns = min(len(metrics), 4 if len(metrics) in (4, 7, 8) else 3)

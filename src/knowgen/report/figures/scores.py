@@ -12,7 +12,7 @@ from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.figures import bands, layout
 from knowgen.report.figures.layout import Chart
-from knowgen.report.figures.style import COLOURS, MUTED, clipped, wrap
+from knowgen.report.figures.style import COLOURS, MUTED, without_modules, wrap
 
 _MOST_ROWS = 44
 
@@ -24,15 +24,21 @@ def scores(comparison: GroupedRuns, metrics: Sequence[str]) -> list[Chart]:
     outer = grouping.concept_keys(comparison.keys)
     outer = outer if len(outer) < len(comparison.keys) else []
     inner = [key for key in comparison.keys if key not in outer]
+    heading_keys = grouping.naming_keys(grouping.split(comparison.groups, outer), outer)
     caption = f"Mean over {bands.count(data['n'], 'run')}, with {band}."
     charts = []
     for page in layout.pages(bands.groups_in(comparison, data), _MOST_ROWS):
         lines: list[tuple[str, Group | None]] = []
         for block in grouping.split(page, outer):
-            lines += [(block[0].label(outer), None)] if outer else []
-            lines += [(group.label(inner), group) for group in block]
+            keys = grouping.naming_keys([[group] for group in block], inner)
+            lines += [(block[0].label(heading_keys), None)] if outer else []
+            lines += [(group.label(keys), group) for group in block]
+        names = [wrap(name, 44, 4) for name in without_modules([name for name, _ in lines])]
+        row_height = 0.17 + 0.12 * max(name.count("\n") for name in names)
         shown = in_order({metric for group, metric in rows if group in page})
-        figure = Figure(figsize=(layout.PAGE_WIDTH, 0.8 + 0.17 * len(lines)), layout="constrained")
+        figure = Figure(
+            figsize=(layout.PAGE_WIDTH, 0.8 + row_height * len(lines)), layout="constrained"
+        )
         all_axes = figure.subplots(
             1, len(shown), sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08}
         )[0]
@@ -55,7 +61,7 @@ def scores(comparison: GroupedRuns, metrics: Sequence[str]) -> list[Chart]:
             axes.tick_params(left=False)
             axes.grid()
         first = all_axes[0]
-        first.set_yticks(np.arange(len(lines)), [clipped(name, 44) for name, _ in lines])
+        first.set_yticks(np.arange(len(lines)), names)
         first.set_ylim(len(lines) - 0.4, -0.6)
         for text, (_, group) in zip(first.get_yticklabels(), lines, strict=True):
             text.set_fontweight("normal" if group else "bold")

@@ -1,9 +1,10 @@
 """The look that all figures share."""
 
 import math
+import re
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,6 +24,8 @@ INK = "#1c1c1c"
 MUTED = "#666666"
 #: Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#555555")
+
+_IMPORT_PATH = re.compile(r"(?<![^\s(])(?:[^\W\d]\w*\.)+(\w+)(?![^\s,)])")
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
@@ -75,6 +78,18 @@ def wrap(text: str, width: int, max_lines: int = 2) -> str:
 
 def clipped(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def without_modules(labels: Sequence[str]) -> list[str]:
+    """The labels with each import path cut to its class, unless two classes share that name.
+
+    >>> without_modules(["sklearn.svm.SVC, C=0.5", "a.Tree", "b.Tree, path=rules.txt"])
+    ['SVC, C=0.5', 'a.Tree', 'b.Tree, path=rules.txt']
+    """
+    classes = {path[0]: path[1] for label in labels for path in _IMPORT_PATH.finditer(label)}
+    names = list(classes.values())
+    short = {path: name for path, name in classes.items() if names.count(name) == 1}
+    return [_IMPORT_PATH.sub(lambda path: short.get(path[0], path[0]), label) for label in labels]
 
 
 def swatch(colour: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from knowgen.report.analysis.rule_outcomes import has_history
 from knowgen.report.analysis.selection import EXPERIMENT
 from knowgen.report.figures import boundaries, influence, rule_map, scatter, scores, trends
 from knowgen.report.figures.layout import Chart, NamedLines
-from knowgen.report.page.findings import ALL_RECOVERED, findings, main_difference
+from knowgen.report.page.findings import ALL_RECOVERED, findings, main_difference, why_missed
 from knowgen.report.page.sections import Section
 from knowgen.report.tables import inference, results, rules
 from knowgen.report.tables.text_table import TextTable
@@ -126,6 +126,7 @@ def _recovery(comparison: GroupedRuns, _section: Section) -> Sequence[Item]:
         return []
     missed = rules.missed_rules_table(comparison)
     return [
+        *why_missed(comparison),
         *([rules.support_table(comparison), missed] if missed.rows else [ALL_RECOVERED]),
         *rule_map.recovery_maps(comparison, statuses),
         rules.class_table(comparison),
@@ -140,7 +141,7 @@ def _rules(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
             rules.discovery_table(comparison),
         ]
     absent = [
-        group.label(comparison.keys)
+        comparison.name(group)
         for group in comparison.groups
         if RECOVERED.name not in group.metric_names and not any(map(has_history, group.runs))
     ]

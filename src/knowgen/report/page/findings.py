@@ -1,6 +1,7 @@
 """A title and a few opening sentences, computed from a comparison's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -9,14 +10,15 @@ from knowgen.metrics import RECOVERED, look_up, show, shown_in
 from knowgen.report.analysis import grouping
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.paired_tests import NO_VARIATION, NOT_TESTED, TOO_FEW
-from knowgen.report.analysis.param_values import counted, listed
+from knowgen.report.analysis.paired_tests import NOT_TESTED, TOO_FEW, is_too_short
+from knowgen.report.analysis.param_values import counted, listed, short_key
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.analysis.selection import COMPONENTS, FILE
 from knowgen.report.tables.results import ratio_text, rows_text
 
 _MOST_CONCEPTS = 4
 _MOST_LEARNERS = 4
+_MOST_LEADS = 6
 ALL_RECOVERED = "Every run recovered every rule."
 
 
@@ -37,29 +39,14 @@ def title(comparison: GroupedRuns) -> str:
 
 
 def findings(comparison: GroupedRuns, metrics: Sequence[str] = ()) -> list[str]:
-    """Paragraphs: the rows needed, why rules were missed, the scores, and what the tests add."""
+    """Paragraphs: who needs the fewest rows or scores best, what the tests add, and a miss."""
     metrics = [m for m in metrics or shown_in("findings") if m in comparison.metrics]
     metrics = metrics or comparison.headline_metrics[:1]
     needs = _rows_needed(comparison) if RECOVERED.name in metrics else []
-    metrics = [RECOVERED.name] if needs else metrics
-    outer = grouping.concept_keys(comparison.keys)
-    inner = [key for key in comparison.keys if key not in outer]
-    blocks = grouping.split(comparison.groups, outer)
-    summary = comparison.summary(metrics)
-    paragraphs = []
-    for block in blocks[:_MOST_CONCEPTS]:
-        rows = summary[summary.index.isin([comparison.groups.index(group) for group in block])]
-        where = f"On {block[0].label(outer)}: " if outer else ""
-        paragraphs.append(where + " ".join(_scores(comparison, rows, metrics, inner)))
-    if len(blocks) > _MOST_CONCEPTS:
-        paragraphs.append(
-            f"The tables hold {counted(len(blocks) - _MOST_CONCEPTS, 'more concept')}."
-        )
-    paragraphs += [_tests(comparison, metric) for metric in metrics[:1]]
-    misses = []
-    if RECOVERED.name in metrics:
-        misses = [*_why_missed(comparison), _most_missed(comparison)]
-    return list(filter(None, [*needs, *misses, *paragraphs] if needs else [*paragraphs, *misses]))
+    paragraphs = needs or _scores_by_concept(comparison, metrics)
+    paragraphs += [_tests(comparison, m) for m in ([RECOVERED.name] if needs else metrics[:1])]
+    paragraphs += [_most_missed(comparison)] if RECOVERED.name in metrics else []
+    return list(filter(None, paragraphs))
 
 
 def main_difference(comparison: GroupedRuns) -> str:
@@ -68,6 +55,22 @@ def main_difference(comparison: GroupedRuns) -> str:
     Tests between sizes would only show that rows help, and weaken the others by Holm's correction.
     """
     return "learner" if {"learner", SIZE} <= set(comparison.keys) else ""
+
+
+def _scores_by_concept(comparison: GroupedRuns, metrics: Sequence[str]) -> list[str]:
+    outer = grouping.concept_keys(comparison.keys)
+    blocks = grouping.split(comparison.groups, outer)
+    summary = comparison.summary(metrics)
+    paragraphs = []
+    for block in blocks[:_MOST_CONCEPTS]:
+        inner = [key for key in comparison.keys if key not in outer]
+        inner = grouping.naming_keys([[group] for group in block], inner)
+        rows = summary[summary.index.isin([comparison.groups.index(group) for group in block])]
+        where = f"On {block[0].label(outer)}: " if outer else ""
+        paragraphs.append(where + " ".join(_scores(comparison, rows, metrics, inner)))
+    if n_more := len(blocks[_MOST_CONCEPTS:]):
+        paragraphs.append(f"The tables hold {counted(n_more, 'more concept')}.")
+    return paragraphs
 
 
 def _scores(
@@ -107,16 +110,20 @@ def _tests(comparison: GroupedRuns, metric: str) -> str:
     needed = tests["seeds_needed"].max()
     clear, n_open = tests[verdicts.str.contains("higher")], (verdicts == TOO_FEW).sum()
     pairs = counted(len(tests), "pair")
-    if n_open and verdicts.isin([TOO_FEW, NO_VARIATION]).all():
+    if is_too_short(tests):
         return f"There are too few {units} to test {pairs} of groups: {needed:.0f} are needed."
     text = f"Of {pairs} of groups compared, {len(clear) or 'none'} differed clearly in {name}."
-    if len(clear):
-        row = clear.iloc[int(clear["difference"].abs().argmax())]
+    leads = []
+    for row in clear.sort_values("difference", key=abs, ascending=False).to_dict("records"):
         higher, lower = (row["a"], row["b"]) if row["difference"] > 0 else (row["b"], row["a"])
-        key = f"{row['between']}=" if row["between"] not in ("", *COMPONENTS) else ""
+        is_bare = row["between"] not in ("", *COMPONENTS) and "=" not in higher
+        key = f"{short_key(row['between'])}=" if is_bare else ""
         where = f" ({row['setting']})" if row["setting"] else ""
         gap = show(metric, abs(row["difference"]))
-        text += f" The largest lead is that of {key}{higher} over {lower}{where}, by {gap}."
+        leads.append(f"{key}{higher} is above {lower} by {gap}{where}")
+    if leads:
+        scope = "The largest gaps" if leads[_MOST_LEADS:] else "On average"
+        text += f" {scope}: {'; '.join(leads[:_MOST_LEADS])}."
     if n_open:
         text += f" For {n_open}, a test needs at least {needed:.0f} {units}."
     return text
@@ -133,24 +140,34 @@ def _rows_needed(comparison: GroupedRuns) -> list[str]:
     paragraphs = []
     for task, needs in list(data.groupby(pd.Index(tasks), sort=False))[:_MOST_CONCEPTS]:
         ranked = needs.sort_values(["median_rows", "bound"], ascending=[True, False])
-        clauses = []
-        shown = ranked.head(_MOST_LEARNERS)
-        for position, need in zip(shown.index, shown.to_dict("records"), strict=True):
-            rows, interval = rows_text(need)
-            clause = (
-                f"{_name(comparison.groups[position], inner) or 'the learner'} needs {rows} rows"
-            )
-            clause += f" (95% interval: {interval[1:-1].replace(', ', ' to ')})" if interval else ""
-            if need["ratio"] > 1:
-                clause += f", which is {ratio_text(need)[0]} times as many"
-            clauses.append(clause)
-        where = f" with {task}" if task else ""
-        goal = f"every rule on half of the {comparison.unit}s{where}"
-        paragraphs.append(f"To recover {goal}, {'; '.join(clauses)}.")
+        goal = f"recover every rule on half of the {comparison.unit}s" + f" with {task}" * bool(
+            task
+        )
+        names = [_name(comparison.groups[i], inner) or "the learner" for i in ranked.index]
+        paragraphs.append(_ranked_needs(goal, names, ranked.to_dict("records")))
     return paragraphs
 
 
-def _why_missed(comparison: GroupedRuns) -> list[str]:
+def _ranked_needs(goal: str, names: Sequence[str], needs: Sequence[Mapping[Any, Any]]) -> str:
+    """The learners that need the fewest rows, and then how many times as many the next need."""
+    rows, ends = rows_text(needs[0])
+    n_best = sum(rows_text(need)[0] == rows for need in needs)
+    fewest = "the fewest rows: " if n_best < len(needs) else ""
+    amount = f"{fewest}{rows}" if fewest else f"{rows} rows"
+    amount += f" (95% interval: {ends})" if ends and n_best == 1 else ""
+    text = f"To {goal}, {listed(names[:n_best])} {'needs' if n_best == 1 else 'need'} {amount}."
+    others = []
+    for name, need in list(zip(names, needs, strict=True))[n_best:][:_MOST_LEARNERS]:
+        clause = f"{name} needs {rows_text(need)[0]}"
+        if need["ratio_low"] <= 1:
+            clause += ", which is not clearly more"
+        elif need["ratio"] > 1:
+            clause += f", or {ratio_text(need)[0]} times as many"
+        others.append(clause)
+    return f"{text} Then {'; '.join(others)}." if others else text
+
+
+def why_missed(comparison: GroupedRuns) -> list[str]:
     """For the learners that missed the most rules, whether the data or the learner is the cause."""
     data = comparison.missed_rules()
     data = data[data["n_missed"] > 0]
@@ -162,7 +179,8 @@ def _why_missed(comparison: GroupedRuns) -> list[str]:
     paragraphs = []
     for position, row in zip(worst.index, worst.to_dict("records"), strict=True):
         group, n_supported = comparison.groups[position], row["n_supported"]
-        start = f"With {group.shown(SIZE)} rows" if SIZE in comparison.keys else "Over its runs"
+        start = f"Over {counted(row['n'], 'run')}"
+        start += f" on {group.shown(SIZE)} rows" if SIZE in comparison.keys else ""
         text = f"{start}, {row['name']} missed {row['n_missed']:,} of {row['n_rules']:,} rules."
         if row["n_unsupported"]:
             text += (

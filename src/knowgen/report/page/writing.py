@@ -6,7 +6,7 @@ import math
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,7 @@ class _Report:
     """The page's parts and the files beside it, gathered before anything is written."""
 
     comparison: GroupedRuns
+    added: Sequence[str]
     sections: list[dict[str, Any]] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=lambda: {"figures": 0, "tables": 0})
@@ -57,11 +58,11 @@ class _Report:
         shown, context, problem = [], "", ""
         try:
             check_keys(section.keys, self.comparison.runs)
-            part = self.comparison.narrowed(section.select, section.pool)
-            context = "" if section.make else labels.context(part)
-            self.text += [context, *(group.label(part.keys) for group in part.groups)]
+            part = self.comparison.narrowed(section.select, section.pool, self.added)
+            context = labels.context(part, of_all=section.make is not None)
+            self.text += [context, *map(part.name, part.groups)]
             found = section.make() if section.make else contents(part, section)
-            shown = [self._keep(item, section, part) for item in found]
+            shown = [self._keep(item, section, part, context) for item in found]
         except KnowgenError as error:
             if optional:
                 return
@@ -80,7 +81,9 @@ class _Report:
             }
         )
 
-    def _keep(self, item: Item, section: Section, part: GroupedRuns) -> dict[str, Any]:
+    def _keep(
+        self, item: Item, section: Section, part: GroupedRuns, context: str
+    ) -> dict[str, Any]:
         if isinstance(item, str):
             self.text.append(item)
             return {"paragraph": item}
@@ -91,9 +94,8 @@ class _Report:
         stem = f"{folder}/{self.counts[folder]:02}-{slug or section.kind}"
         entry = {"number": self.counts[folder], "stem": stem}
         if not isinstance(item, Chart):
-            self.files[f"{stem}.csv"] = markup.csv(item.data).encode()
-            with_context = replace(item, notes=[labels.context(part), *item.notes])
-            self.files[f"{stem}.tex"] = f"{latex(with_context)}\n".encode()
+            self.files[f"{stem}.csv"] = markup.csv(labels.with_context(part, item.data)).encode()
+            self.files[f"{stem}.tex"] = f"{latex(item, context)}\n".encode()
             self.text += [*item.header, *item.rows[0], *item.notes]
             caption, is_long = self._caption(item.notes, part), len(item.rows) > _LONG_TABLE
             return entry | {"table": markup.html(item), "caption": caption, "is_long": is_long}
@@ -122,12 +124,14 @@ def write_report(
     title: str | None = None,
     sections: Sequence[Mapping[str, Any] | Section] | None = None,
     description: str = "",
+    added: Sequence[str] = (),
 ) -> Path:
     """Write `index.html`, `figures/` (PNG, PDF) and `tables/` (CSV, LaTeX); return the page.
 
     `sections` are as in a study's `report`. Without them, the report holds whatever applies to
     these runs, and without a title it is named for their learners and concepts. An earlier report
-    in the folder is replaced, and nothing else there is touched.
+    in the folder is replaced, and nothing else there is touched. The `added` learners join each
+    section that compares learners.
     """
     page = Path(out_dir) / PAGE
     planned = default_sections(comparison) if sections is None else check_sections(sections)
@@ -137,12 +141,13 @@ def write_report(
     except OSError as error:
         raise _cannot_write(page, error) from error
 
-    report = _Report(comparison)
+    report = _Report(comparison, added)
     with house_style():
         for section in planned:
             report.add(section, optional=sections is None)
     report.files[PAGE] = _render(report, title or findings.title(comparison), description).encode()
-    report.files["tables/summary.csv"] = markup.csv(comparison.summary()).encode()
+    summary = labels.with_context(comparison, comparison.summary())
+    report.files["tables/summary.csv"] = markup.csv(summary).encode()
 
     try:
         for name, content in report.files.items():
@@ -175,7 +180,6 @@ def _render(report: _Report, title: str, description: str) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
     settings = [group.settings for group in comparison.groups]
-    names = [group.label(comparison.keys) for group in comparison.groups]
     return environment.from_string(template).render(
         title=title,
         description=_paragraphs(description),
@@ -186,8 +190,8 @@ def _render(report: _Report, title: str, description: str) -> str:
         terms=terms_in(" ".join([description, *report.text])),
         shared=sorted(set(settings[0].items()).intersection(*(s.items() for s in settings))),
         groups=[
-            (name, [_run_link(comparison, run) for run in group.runs])
-            for name, group in zip(names, comparison.groups, strict=True)
+            (comparison.name(group), [_run_link(comparison, run) for run in group.runs])
+            for group in comparison.groups
         ],
     )
 

@@ -38,7 +38,7 @@ def ranking(suite: SuiteScores) -> TextTable:
         f"The score is the mean %[R] over {counted(len(suite.common), 'concept')} and all sizes.",
         f"Brackets are 95% intervals over {counted(suite.n_seeds, 'data seed')}; those of the "
         "leads are paired, and not corrected for their number.",
-        "The likely ranks are the middle 95% of a bootstrap over both concepts and seeds.",
+        "The likely ranks are a 95% interval that allows for the choice of concepts as well.",
         "A concept is solved if half of the seeds reach 100% [R].",
     ]
     return TextTable(header, rows, 1, data, notes)
@@ -108,10 +108,14 @@ def cells(suite: SuiteScores) -> TextTable:
         "learner",
         "rows needed",
         "range",
-        "seeds that reach 100%",
+        "seeds ever at 100%",
         "best mean %[R]",
     ]
-    notes = ["The numbers behind Figure 1. The range is over the seeds that reach 100% [R]."]
+    notes = [
+        "The numbers behind Figure 1. A seed counts if it reaches 100% [R] at any size, and the "
+        "range is of the first such sizes. The best mean is over all seeds at one size, so it can "
+        "be below 100 even if every seed gets there."
+    ]
     notes += [ESTIMATE_NOTE] * bool((suite.cells[RECOVERED.exact_if] == 0).any())
     return TextTable(header, rows, 2, suite.cells, notes, has_headings=True)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from knowgen.metrics import NOTHING, TIMES, interval, show
 from knowgen.report.analysis import splits
 from knowgen.report.analysis.grouped_runs import GroupedRuns
+from knowgen.report.analysis.paired_tests import TOO_FEW, is_too_short
 from knowgen.report.analysis.param_values import counted, short_key
 from knowgen.report.analysis.statistics import MIN_PAIRS
 from knowgen.report.tables.labels import setting_notes
@@ -18,6 +19,7 @@ from knowgen.report.tables.text_table import TextTable
 def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> TextTable:
     """The rows of `Comparison.tests`."""
     names = ["setting", "a", "b"] if data["setting"].any() else ["a", "b"]
+    has_verdicts = not is_too_short(data)
     rows = []
     for row in data.to_dict("records"):
         metric, needed = row["metric"], row["seeds_needed"]
@@ -31,13 +33,24 @@ def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> TextTable:
             f"{show(metric, row['difference'])}\n{bounds}".strip(),
             _rounded(row["effect_size"]),
             f"{row['n_data_seeds']} ({row['n_a']}+{row['n_b']})",
+        ]
+        verdict = [
             "<0.001" if row["p_holm"] < 0.001 else _rounded(row["p_holm"], 3),
             row["verdict"] + ("" if math.isnan(needed) else f" (needs {needed:.0f})"),
         ]
-        rows.append([*labels, *cells])
+        rows.append([*labels, *cells, *(verdict if has_verdicts else [])])
     header = ["metric", *names[:-2], "A", "B"]
-    header += ["A − B", "effect", _units_header(comparison), "Holm p", "verdict"]
-    notes = _test_notes(comparison, data) + setting_notes(comparison)
+    header += ["A − B", "effect", _units_header(comparison)]
+    if has_verdicts:
+        header += ["Holm p", "verdict"]
+        notes = _test_notes(comparison, data)
+    else:
+        notes = [
+            f"There are {TOO_FEW}: these tests need {data['seeds_needed'].max():.0f} "
+            f"{comparison.unit}s. A − B is paired by {comparison.unit}, and has its 95% interval, "
+            "not corrected for the number of rows. The effect is Cohen's dz."
+        ]
+    notes += _value_notes(comparison, data) + setting_notes(comparison)
     return TextTable(header, rows, 1 + len(names), data, notes, has_headings=True)
 
 
@@ -54,6 +67,11 @@ def _test_notes(comparison: GroupedRuns, data: pd.DataFrame) -> list[str]:
     ]
     if family := int(data["family_size"].max()) if len(data) else 0:
         notes.append(f"Holm's correction is over this table's {counted(family, 'test')}.")
+    return notes
+
+
+def _value_notes(comparison: GroupedRuns, data: pd.DataFrame) -> list[str]:
+    notes = []
     if any(group.mark(metric) for metric in set(data["metric"]) for group in comparison.groups):
         notes.append("Some of these values were estimated from random draws.")
     if data["metric"].isin(list(TIMES)).any():

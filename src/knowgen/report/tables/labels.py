@@ -5,49 +5,53 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from knowgen.errors import shortened
 from knowgen.metrics import ESTIMATE, NOTHING
-from knowgen.report.analysis import splits
+from knowgen.report.analysis import grouping, splits
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.param_values import meaning, short_key
+from knowgen.report.analysis.param_values import short_key
 from knowgen.report.analysis.selection import COMPONENTS, EXPERIMENT
+from knowgen.report.analysis.shared_settings import shared_settings
 from knowgen.report.tables.text_table import TextTable
 
 ESTIMATE_NOTE = f"{ESTIMATE} marks a value that was estimated from random draws, and not counted."
 # Past this many keys, or groups to a key, a note names the keys without their values.
 _MAX_SPELLED_OUT = 3
-_CONTEXT = (
-    "domain",
-    "domain.bits",
-    "domain.problem",
-    "domain.path",
-    "learner",
-    "sampler",
-    "n_train",
-)
-# These are named too where they are not at these defaults, lest a copied table mislead.
-_DEFAULTS = {
-    "label_noise": "0",
-    "attribute_noise": "0",
-    "missing_rate": "0",
-    "imbalance": "1",
-    "tune": "false",
-    "domain.n_irrelevant": "0",
-}
+_LONGEST_VALUE = 60
 
 
-def context(comparison: GroupedRuns) -> str:
-    """The main settings that all the groups share, as a user would type them."""
-    values = {key: {group.settings.get(key) for group in comparison.groups} for key in _CONTEXT}
-    for key, default in _DEFAULTS.items():
-        found = {group.settings.get(key, default) for group in comparison.groups}
-        if meaning(default) not in map(meaning, found):
-            values[key] = set(found)
-    if values["domain"] == {"data"}:
-        del values["sampler"]  # a data file's rows are not drawn by the sampler
-    return " ".join(
-        f"{key}={found.pop()}" for key, found in values.items() if len(found) == 1 and any(found)
-    )
+def context(comparison: GroupedRuns, *, of_all: bool = False) -> str:
+    """The groups' shared settings. Unless `of_all`, also those that only some learners have."""
+    words = []
+    for key, value in shared_settings(comparison.groups).items():
+        owners = _owners(comparison, key)
+        if not (owners and of_all):
+            whose = f" ({', '.join(owners)})" if owners else ""
+            words.append(f"{key}={shortened(value, _LONGEST_VALUE)}{whose}")
+    return " ".join(words)
+
+
+def with_context(comparison: GroupedRuns, data: pd.DataFrame) -> pd.DataFrame:
+    """The data with a column for each shared setting, which is empty in rows that lack it."""
+    data = data.copy()
+    for key, value in shared_settings(comparison.groups).items():
+        if key not in data:
+            data[key] = value
+            if (owners := _owners(comparison, key)) and _component(key) in data:
+                data[key] = data[key].where(data[_component(key)].isin(owners), "")
+    return data
+
+
+def _component(key: str) -> str:
+    return key.partition(".")[0].replace("grid", "learner")
+
+
+def _owners(comparison: GroupedRuns, key: str) -> list[str]:
+    """The learners, domains or samplers that have a setting; none if every group has it."""
+    groups = [group for group in comparison.groups if key in group.settings]
+    names = {group.settings.get(_component(key), "") for group in groups} - {""}
+    return sorted(names) if len(groups) < len(comparison.groups) else []
 
 
 def by_group(
@@ -63,12 +67,13 @@ def by_group(
 ) -> TextTable:
     """The rows after the settings of their groups, which are `data`'s unless given."""
     columns: dict[str, list[str]] = defaultdict(list)
-    for key in comparison.keys:
+    keys = [key for key in comparison.keys if key != without]
+    keys = grouping.naming_keys(grouping.split(comparison.groups, keys), keys)
+    for key in keys:
         # Keys that only some learners or domains have share their owner's column.
         owner = key.partition(".")[0]
         sparse = any(key not in group.settings for group in comparison.groups)
         columns[owner if sparse and owner in COMPONENTS and owner in columns else key].append(key)
-    columns.pop(without, None)
 
     def cell(group: Group, keys: list[str]) -> str:
         if len(keys) > 1:
@@ -80,7 +85,8 @@ def by_group(
         [*(cell(comparison.groups[position], keys) for keys in columns.values()), *row]
         for position, row in zip(data.index if positions is None else positions, rows, strict=True)
     ]
-    notes = [*notes, *setting_notes(comparison)]
+    notes = [*notes, *setting_notes(comparison, keys)]
+    data = _with_keys(comparison, data, keys)
     return TextTable([*names, *header], labelled, len(names) + n_labels, data, notes)
 
 
@@ -92,26 +98,32 @@ def under_headings(
     notes: list[str],
 ) -> TextTable:
     """Rows that start with a name, each under a heading for the group at its position."""
-    notes = [*notes, *setting_notes(comparison)]
+    notes = [*notes, *setting_notes(comparison, comparison.naming_keys)]
+    data = _with_keys(comparison, data, comparison.naming_keys)
     if not comparison.keys:
         return TextTable(header, [row for _, row in rows], 1, data, notes)
-    headed = [[comparison.groups[position].label(comparison.keys), *row] for position, row in rows]
+    headed = [[comparison.name(comparison.groups[position]), *row] for position, row in rows]
     return TextTable(["group", *header], headed, 2, data, notes, has_headings=True)
 
 
-def setting_notes(comparison: GroupedRuns) -> list[str]:
-    """Notes on what was pooled, what else differs, and what the seeds vary."""
+def _with_keys(comparison: GroupedRuns, data: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    settings = [comparison.groups[position].settings for position in data.index]
+    return data.assign(**{k: [s.get(k, "") for s in settings] for k in keys if k not in data})
+
+
+def setting_notes(comparison: GroupedRuns, shown: Sequence[str] = ()) -> list[str]:
+    """Notes on what was pooled, what differs beside the `shown` keys, and what the seeds vary."""
     notes = [
         f"Pooled over {key}={','.join(values)}."
         for key in comparison.pool
         if len(values := comparison.pooled_values(key)) > 1
     ]
-    return [*notes, *other_differences(comparison), *splits.notes(comparison.runs)]
+    return [*notes, *other_differences(comparison, shown), *splits.notes(comparison.runs)]
 
 
-def other_differences(comparison: GroupedRuns) -> list[str]:
+def other_differences(comparison: GroupedRuns, shown: Sequence[str] = ()) -> list[str]:
     """A note on the settings that the labels leave out, if there are any."""
-    keys = comparison.unshown_keys
+    keys = [key for key in comparison.unshown_keys if key not in shown]
     if len(keys) <= _MAX_SPELLED_OUT:
         keys = [_with_values(comparison, key) for key in keys]
     return [f"The groups also differ in {', '.join(keys)}."] if keys else []

@@ -11,7 +11,7 @@ from knowgen.report.tables.markup import one_line, stacked
 from knowgen.report.tables.text_table import TextTable
 
 # In points, a little under the article class's 345 by 598, to leave room for a caption.
-_TEXT_WIDTH, _TEXT_HEIGHT = 340, 520
+_TEXT_WIDTH, _TEXT_HEIGHT = 340, 500
 _COLUMN_GAP = 6
 #: For each size, the points that an em takes, and those from one line to the next.
 _SIZES = {r"\small": (9.25, 11), r"\footnotesize": (8.5, 9.5), r"\scriptsize": (8.0, 8)}
@@ -35,7 +35,6 @@ _ESCAPES = str.maketrans(
         "×": r"$\times$",
         "→": r"$\to$",
         "★": r"$\star$",
-        "∞": r"$\infty$",
         "“": "``",
         "”": "''",
         "ρ": r"$\rho$",
@@ -46,8 +45,8 @@ _PIECES = re.compile(rf"\S{{1,{_LONGEST_WORD}}}\s*")
 _NUMBERS = re.compile(r"[^A-Za-z]*")
 
 
-def latex(table: TextTable) -> str:
-    """The table's notes as comments, then its tabulars."""
+def latex(table: TextTable, context: str = "") -> str:
+    """The table's notes as comments, its tabulars, and under them the settings of its runs."""
     rows = stacked(table).rows
     skipped = int(table.has_headings)
     columns = list(zip(table.header, *rows, strict=True))[skipped:]
@@ -75,7 +74,8 @@ def latex(table: TextTable) -> str:
         widths = {i + skipped: least[i] + share * (whole[i] - least[i]) for i in block}
         tabulars += _tabulars(table, rows, widths, size)
     notes = [f"% {one_line(note)}" for note in table.notes if note]
-    return "\n".join([*notes, "\n\n\\medskip\n".join(tabulars)])
+    below = rf"\par\smallskip{{\footnotesize\raggedright {_breakable(context, True)}\par}}"
+    return "\n".join([*notes, "\n\n\\medskip\n".join(tabulars), *([below] if context else [])])
 
 
 def _tabulars(
@@ -88,8 +88,7 @@ def _tabulars(
         if _ems(text) <= ems:
             return _escaped(text, is_label)
         ragged = r"\raggedright" if is_label else r"\raggedleft"
-        pieces = (_escaped(piece, is_label) for piece in _PIECES.findall(one_line(text)))
-        breakable = "".join(p if p.endswith(" ") else p + r"\hspace{0pt}" for p in pieces)
+        breakable = _breakable(text, is_label)
         return rf"\parbox[{edge}]{{{ems * em:.0f}pt}}{{{ragged}\strut {breakable}\strut}}"
 
     def line(row: Sequence[str], edge: str = "t") -> str:
@@ -158,6 +157,12 @@ def _ems(text: str) -> float:
     wide = sum(c.isupper() or c in "%#&@mw±≈−×=+<>-" for c in text)
     widest = sum(character in "MW→" for character in text)
     return 0.53 * len(text) - 0.2 * narrow - 0.12 * medium + 0.3 * wide + 0.47 * widest
+
+
+def _breakable(text: str, is_label: bool) -> str:
+    """The text escaped, and free to break within a long word."""
+    pieces = [_escaped(piece, is_label) for piece in _PIECES.findall(one_line(text))]
+    return "".join(p if p.endswith(" ") else p + r"\hspace{0pt}" for p in pieces)
 
 
 def _escaped(text: str, is_label: bool) -> str:

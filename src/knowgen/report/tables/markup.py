@@ -25,6 +25,10 @@ def terminal(table: TextTable, width: int) -> str:
     return "\n\n".join([*blocks, paragraph(" ".join(table.notes), width)])
 
 
+def fits(table: TextTable, width: int) -> bool:
+    return len(_blocks(table, width)) == 1
+
+
 def _blocks(table: TextTable, width: int) -> list[str]:
     columns = [
         _aligned([one_line(cell) for cell in column], is_label=index < table.n_labels)
@@ -81,26 +85,33 @@ def markdown_text(text: str) -> str:
 
 def html(table: TextTable) -> str:
     """A bare `<table>`, with classes for a style sheet."""
-    kinds = ["label"] * table.n_labels
-    for index in range(table.n_labels, len(table.header)):
+    first = int(table.has_headings)
+    kinds = []
+    for index in range(len(table.header)):
         is_text = any(len(row[index].partition("\n")[0]) > _LONGEST_NUMBER for row in table.rows)
-        kinds.append("prose" if is_text else "number")
+        if index < table.n_labels:
+            kinds.append("label prose" if is_text else "label")
+        else:
+            kinds.append("prose" if is_text else "number")
 
     def cells(row: Sequence[str], tag: str) -> Iterator[str]:
-        for kind, cell in list(zip(kinds, row, strict=True))[int(table.has_headings) :]:
-            main, _, detail = escape(cell).partition("\n")
-            main = main.replace("_", "_<wbr>") if tag == "th" else main
+        for index in range(first, len(row)):
+            main, _, detail = escape(row[index]).partition("\n")
             below = f" <small>{detail}</small>" if detail else ""
-            yield f'<{tag} class="{kind}">{main}{below}</{tag}>'
+            # A phone has room to hold one column in place, so that one shows all of a row's labels.
+            others = "\n".join(row[first + 1 : table.n_labels]) if index == first else ""
+            more = f' data-labels="{escape(others)}"' if others else ""
+            if tag == "th" and index >= table.n_labels:
+                main = main.replace("_", "_<wbr>")
+            yield f'<{tag} class="{kinds[index]}"{more}>{main}{below}</{tag}>'
 
     lines = ["<table>", f"<thead><tr>{''.join(cells(table.header, 'th'))}</tr></thead>"]
-    for first, rows in groupby(table.rows, lambda row: row[0] if table.n_labels > 1 else ""):
+    for name, rows in groupby(table.rows, lambda row: row[0] if table.n_labels > 1 else ""):
         lines.append("<tbody>")
         if table.has_headings:
             span = len(table.header) - 1
-            lines.append(
-                f'<tr><th class="label heading" colspan="{span}">{escape(first)}</th></tr>'
-            )
+            heading = f"<span>{escape(name)}</span>"
+            lines.append(f'<tr><th class="label heading" colspan="{span}">{heading}</th></tr>')
         lines += [*(f"<tr>{''.join(cells(row, 'td'))}</tr>" for row in rows), "</tbody>"]
     return "\n".join([*lines, "</table>"])
 

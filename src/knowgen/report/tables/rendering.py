@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from knowgen.errors import KnowgenError, did_you_mean
-from knowgen.metrics import METRICS, RECOVERED
+from knowgen.metrics import IF_THERE_IS_ROOM, METRICS, RECOVERED
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.analysis.selection import EXPERIMENT
@@ -38,7 +38,9 @@ def render(comparison: GroupedRuns, format: str = "table", *, tests: bool = Fals
         metrics = comparison.asked_metrics
         estimated = [m for m in metrics if any(group.mark(m) for group in comparison.groups)]
         flags = [str(METRICS[metric].exact_if) for metric in estimated]
-        return _data(comparison.summary([*metrics, *flags]), format)
+        return _data(
+            labels.with_context(comparison, comparison.summary([*metrics, *flags])), format
+        )
 
     parts = comparison.by_experiment()
     tested = {name: part.tests() for name, part in parts.items()} if tests else {}
@@ -49,7 +51,8 @@ def render(comparison: GroupedRuns, format: str = "table", *, tests: bool = Fals
             "share a metric, or more that differ in one setting at a time."
         )
     if format in ("csv", "json"):
-        data = pd.concat(tested, names=[EXPERIMENT])
+        frames = {name: labels.with_context(parts[name], data) for name, data in tested.items()}
+        data = pd.concat(frames, names=[EXPERIMENT])
         return _data(data.reset_index(level=0, drop="" in tested), format)
     blocks = (_blocks(name, part, tested.get(name), format) for name, part in parts.items())
     return "\n\n".join(block for experiment in blocks for block in experiment if block) + "\n"
@@ -69,8 +72,7 @@ def _tables(comparison: GroupedRuns, *, intervals: bool) -> list[TextTable]:
     shown = [results.summary_table(comparison, intervals=intervals)]
     if RECOVERED.name in comparison.headline_metrics:
         if "pct_supported" in comparison.metrics and len(comparison.runs) <= _MOST_RUNS_READ:
-            missed = rules.support_table(comparison)
-            shown += [missed] if missed.data["n_missed"].any() else []
+            shown.append(rules.support_table(comparison))
         if SIZE in comparison.keys:
             shown.append(results.rows_needed_table(comparison))
     return [table for table in (*shown, results.tuned_table(comparison)) if table.rows]
@@ -89,12 +91,15 @@ def _blocks(
 
     context = _context(experiment, comparison)
     if format == "latex":
-        return [latex(replace(table, notes=[context, *table.notes])) for table in shown]
+        return [latex(table, context) for table in shown]
     if format == "markdown":
-        return [markup.markdown_text(context) if experiment else "", *map(markup.markdown, shown)]
+        return [markup.markdown_text(context), *map(markup.markdown, shown)]
+    width = shutil.get_terminal_size(_PIPED_SIZE).columns
     if len(comparison.groups) == 1:
         shown[0] = _upright(shown[0])
-    width = shutil.get_terminal_size(_PIPED_SIZE).columns
+    elif not (comparison.asked_metrics or markup.fits(shown[0], width)):
+        main = [m for m in comparison.headline_metrics if m not in IF_THERE_IS_ROOM]
+        shown[0] = results.summary_table(comparison, main)
     return [markup.paragraph(context, width), *(markup.terminal(table, width) for table in shown)]
 
 

@@ -9,7 +9,7 @@ from knowgen import metrics as metric_names
 from knowgen.metrics import ESTIMATE, NOTHING, RECOVERED, TIMES, interval, show
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.analysis.rows_needed import BEST, SIZE
+from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group
 from knowgen.report.tables.text_table import TextTable
 
@@ -80,45 +80,28 @@ def time_table(comparison: GroupedRuns, metric: str) -> TextTable:
 
 def rows_needed_table(comparison: GroupedRuns) -> TextTable:
     """The rows of `Comparison.rows_needed`."""
-    data, unit = comparison.rows_needed(), comparison.unit
-    has_ratios = data["ratio"].notna().any()
+    data = comparison.rows_needed()
+    columns = {"rows needed": rows_text}
+    columns |= {"times the fewest": ratio_text} if data["ratio"].notna().any() else {}
     rows = []
     for row in data.to_dict("records"):
-        mark = "" if row[RECOVERED.exact_if] else ESTIMATE
-        ratio = "\n".join(filter(None, ratio_text(row)))
-        rows.append(
-            [
-                "\n".join(filter(None, rows_text(row))),
-                *([ratio] if has_ratios else []),
-                f"{row['n_solved']} of {row['n_data_seeds']}",
-                f"{row['smallest_tried']:,.0f} to {row['largest_tried']:,.0f}",
-                mark + show(RECOVERED.name, row[BEST]),
-            ]
-        )
-    header = ["rows needed", *(["ratio"] if has_ratios else [])]
-    header += [f"{unit}s ever at 100%", "rows tried", f"best mean {RECOVERED.title}"]
+        texts = [text_of(row) for text_of in columns.values()]
+        cells = [f"{value}\n[{ends}]" if ends else value for value, ends in texts]
+        rows.append([ESTIMATE * (not row[RECOVERED.exact_if]) + cells[0], *cells[1:]])
     notes = [
-        f"Rows needed: the n_train at which half of the {unit}s reach 100% [R], interpolated "
-        "between the sizes that were run. Brackets are 95% intervals."
+        f"The n_train at which half of the {comparison.unit}s reach 100% [R], interpolated, with "
+        "95% intervals."
     ]
-    if has_ratios:
-        notes.append("The ratio is to the fewest rows that were needed on the same task.")
+    if data[["ci_low", "ci_high"]].isin([0, math.inf]).any(axis=None):
+        notes.append("An interval is open where it runs past the sizes that were tried.")
     notes += [] if data[RECOVERED.exact_if].all() else [ESTIMATE_NOTE]
-    return by_group(comparison, data, header, rows, notes, without=SIZE)
+    return by_group(comparison, data, list(columns), rows, notes, without=SIZE)
 
 
 def rows_text(need: Mapping[Any, Any]) -> tuple[str, str]:
     """The rows needed and their interval, from a row of `Comparison.rows_needed`."""
-    smallest, largest = f"{need['smallest_tried']:,.0f}", f"{need['largest_tried']:,.0f}"
-
-    def text(rows: float) -> str:
-        if rows == 0:
-            return f"at most {smallest}"
-        return f"{rows:,.0f}" if rows < math.inf else f"over {largest}"
-
-    low, high = text(need["ci_low"]), text(need["ci_high"])
-    middle = text(0 if need["bound"] == "at most" else need["median_rows"])
-    return middle, f"[{low}, {high}]" if low != high else ""
+    rows = need["largest_tried" if need["bound"] == "over" else "median_rows"]
+    return f"{need['bound']} {rows:,.0f}".strip(), _span(need["ci_low"], need["ci_high"], ",.0f")
 
 
 def ratio_text(need: Mapping[Any, Any]) -> tuple[str, str]:
@@ -127,9 +110,16 @@ def ratio_text(need: Mapping[Any, Any]) -> tuple[str, str]:
         return NOTHING, ""
     if need["ratio_bound"]:  # rounded down, so that it stays a bound
         return f"over {math.floor(10 * need['ratio']) / 10:.1f}", ""
-    low, high = need["ratio_low"], need["ratio_high"]
-    upper = f"{high:.1f}" if high < math.inf else "∞"
-    return f"{need['ratio']:.1f}", "" if math.isnan(low) else f"[{low:.1f}, {upper}]"
+    return f"{need['ratio']:.1f}", _span(need["ratio_low"], need["ratio_high"], ".1f")
+
+
+def _span(low: float, high: float, digits: str) -> str:
+    """An interval in words, where an end of 0 or infinity is open."""
+    if not low < high:
+        return ""
+    if high == math.inf:
+        return f"{low:{digits}} or more" if low else "too uncertain to bound"
+    return f"{low:{digits}} to {high:{digits}}" if low else f"up to {high:{digits}}"
 
 
 def tuned_table(comparison: GroupedRuns) -> TextTable:

@@ -38,7 +38,7 @@ def missed_rules_table(comparison: GroupedRuns) -> TextTable:
     notes = [
         "The rules that were missed, the most often missed first, with the share of the "
         "training rows that each matched and the share of the runs with each outcome. The wrong "
-        "answer is from the first run that missed the rule."
+        "answer is from the first run in which the rule was overgeneral, or else broken."
     ]
     if any(group.has_several_concepts for group in comparison.groups):
         notes.append("Rules of different concepts are taken together by their size and share.")
@@ -48,8 +48,9 @@ def missed_rules_table(comparison: GroupedRuns) -> TextTable:
 
 
 def support_table(comparison: GroupedRuns) -> TextTable:
-    """The rows of `Comparison.missed_rules`."""
+    """The rows of `Comparison.missed_rules`, for the groups that missed any."""
     data = comparison.missed_rules()
+    missed = data[data["n_missed"] + data["n_defaults_missed"] > 0]
     has_default = data["n_defaults"].any()
     rows = [
         [
@@ -57,17 +58,16 @@ def support_table(comparison: GroupedRuns) -> TextTable:
             *(f"{row[name]:,}" for name in ("n_unsupported", "n_supported")),
             *([f"{row['n_defaults_missed']:,} of {row['n_defaults']:,}"] if has_default else []),
         ]
-        for row in data.to_dict("records")
+        for row in missed.to_dict("records")
     ]
-    header = ["rules missed", "unsupported (data)", "supported (learner)"]
-    header += ["default rule missed"] if has_default else []
-    notes = [
-        "Missed rules, summed over the runs. Where the training rows did not support a rule, a "
-        "simpler concept fits them as well. Where they did, the learner had the evidence for it."
-    ]
-    if has_default and "pct_best_action" in comparison.available_metrics:
-        notes.append("%[R] counts the default class as one rule, where %[B] spells it out as many.")
-    return by_group(comparison, data, header, rows, notes)
+    header = ["rules missed", "unsupported", "supported"]
+    header += ["default missed"] if has_default else []
+    note = (
+        "Summed over the runs. The training rows lacked the evidence for an unsupported rule, and "
+        "held it for a supported one."
+    )
+    note += " The other groups missed none." * (len(missed) < len(data) == len(comparison.groups))
+    return by_group(comparison, data, header, rows, [note], positions=list(missed.index))
 
 
 def class_table(comparison: GroupedRuns) -> TextTable:
@@ -90,12 +90,13 @@ def class_table(comparison: GroupedRuns) -> TextTable:
 
 def discovery_table(comparison: GroupedRuns) -> TextTable:
     data = comparison.rule_discovery()
-    ranked = data.sort_values("share_held_at_end", kind="stable").sort_index(kind="stable")
+    ranked = data.assign(rule=with_payoffs(data))
+    ranked = ranked.sort_values("share_held_at_end", kind="stable").sort_index(kind="stable")
     rows = [
         (
             position,
             [
-                with_payoff(row["rule"], row["prediction"]),
+                row["rule"],
                 f"{row['train_share']:.1%}",
                 show("n_trials", row["median_first_found"]),
                 *(f"{row[f'share_{name}']:.0%}" for name in ("found", "lost_again", "held_at_end")),
@@ -105,8 +106,8 @@ def discovery_table(comparison: GroupedRuns) -> TextTable:
     ]
     header = ["rule", "rows matched", "median trial found", "found", "lost again", "held at end"]
     notes = [
-        "Each rule of [O] and its payoff, the least often held first. The last three columns are "
-        "shares of the runs."
+        "Each optimal rule, the least often held first. The last three columns are shares of the "
+        f"runs.{payoff_note(data)}"
     ]
     if len(rows) < len(data):
         notes.append(f"A group's first {_MOST_RULES} are shown, and the CSV has every rule.")
@@ -140,8 +141,15 @@ def influence_table(comparison: GroupedRuns) -> TextTable:
     return under_headings(comparison, data, header, rows, notes)
 
 
-def with_payoff(rule: str, prediction: str) -> str:
-    return f"{rule} → {prediction.removesuffix('.0')}"
+def with_payoffs(rules: pd.DataFrame) -> list[str]:
+    """The rules' names, with their payoffs where those differ, as they do for XCS."""
+    payoffs = " → " + rules["prediction"].str.removesuffix(".0") if payoff_note(rules) else ""
+    return list(rules["rule"] + payoffs)
+
+
+def payoff_note(rules: pd.DataFrame) -> str:
+    note = " After the arrow is the rule's payoff: 0 if it says that its class is wrong."
+    return note if rules["prediction"].nunique() > 1 else ""
 
 
 def _first_of_each(data: pd.DataFrame, most: int) -> list[tuple[int, dict[Hashable, Any]]]:
@@ -159,6 +167,6 @@ def _example(row: dict[Hashable, Any]) -> str:
         return ""
     answer = row["example_prediction"] or "no answer"
     text = f"{row['example']} gets {answer}, not {row['example_class']}"
-    if row["ignored"]:
+    if row["ignored"] and row["share_overgeneral"]:
         text += f", ignoring {row['ignored']}"
     return text if row["example_rule"] == row["rule"] else f"“{row['example_rule']}”: {text}"

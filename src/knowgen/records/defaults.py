@@ -1,0 +1,52 @@
+"""The values that a stored run's settings would have had if nobody had set them."""
+
+import inspect
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import yaml
+
+from knowgen.records.identity import param_text
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel has conf/ inside the package; a checkout has it at the top.
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+
+
+def defaults(params: Mapping[str, str]) -> dict[str, str]:
+    """The logged defaults for a run's domain, sampler and learner. A user's own class has none."""
+    found = _read(CONF / "config.yaml") | {"shuffle": "false"}  # as a sampler resolves null
+    for group in ("domain", "sampler", "learner"):
+        found |= _of_choice(group, params.get(group, ""), params.get(f"{group}._target_", ""))
+    return found
+
+
+@cache
+def _of_choice(group: str, choice: str, target: str) -> dict[str, str]:
+    files = {file.stem: file for file in sorted((CONF / group).glob("*.yaml"))}
+    found = {}
+    if choice in files:
+        found = _read(files[choice], group)
+    elif target.startswith(("sklearn.", "knowgen.")):  # a store must not make us run other code
+        with suppress(ImportError, AttributeError, TypeError, ValueError):
+            parameters = inspect.signature(resolve_name(target)).parameters
+            found = _flat({name: each.default for name, each in parameters.items()}, f"{group}.")
+    return found
+
+
+@cache
+def _read(file: Path, group: str = "") -> dict[str, str]:
+    node = yaml.safe_load(file.read_bytes())
+    return _flat(node, f"{group}." if "_target_" in node else "")
+
+
+def _flat(node: Mapping[str, Any], prefix: str) -> dict[str, str]:
+    flat = {}
+    for name, value in node.items():
+        key = f"{prefix}{name}"
+        flat |= _flat(value, f"{key}.") if isinstance(value, dict) else {key: param_text(value)}
+    return flat
