@@ -17,6 +17,7 @@ from knowgen.report.analysis import rule_outcomes as outcomes
 from knowgen.report.analysis.paired_tests import paired_tests
 from knowgen.report.analysis.param_values import counted, meaning, sort_key
 from knowgen.report.analysis.rows_needed import SIZE, rows_needed, share_recovered
+from knowgen.report.analysis.rule_stability import rule_stability
 from knowgen.report.analysis.stored_files import StoredFiles
 
 logger = logging.getLogger(__name__)
@@ -128,6 +129,14 @@ class GroupedRuns:
         """A row per group and rule: `rule_statuses` across the seeds, the worst first."""
         statuses = outcomes.rule_statuses(self.groups, self._files)
         return self._labelled(outcomes.rule_recovery(self.groups, statuses))
+
+    def untestable_rules(self) -> pd.DataFrame:
+        """A row per group and planted rule that no row of the file can test, whole or in part."""
+        return self._labelled(outcomes.untestable_rules(self.groups, self._files))
+
+    def rule_stability(self) -> pd.DataFrame:
+        """A row per group and distinct rule learned from a file: how many data seeds have it."""
+        return self._labelled(rule_stability(self.groups, self._files))
 
     def class_recovery(self) -> pd.DataFrame:
         """A row per group and class: %[R] and %[B] among that class's rules."""

@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -17,6 +18,7 @@ from knowgen.report.analysis.selection import class_names
 from knowgen.report.analysis.stored_files import StoredFiles
 
 STATUSES = ("recovered", "overgeneral", "broken")
+UNTESTABLE = "untestable"
 #: The condition of the default rule.
 DEFAULT = "else"
 
@@ -66,12 +68,28 @@ def rule_discovery(groups: Sequence[Group], histories: pd.DataFrame) -> pd.DataF
 
 
 def rule_statuses(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
-    """A row per run and rule of its concept."""
+    """A row per run and rule of its concept, less the rules that no row of a file can test."""
     columns = ["condition", "action", *_RECOVERY_NUMBERS, "status", *_EXAMPLE]
     found = files.rows(groups, "recovery.csv", columns, lambda run: RECOVERED.name in run.metrics)
     rows = [{"lacking": ""} | row | _about(position, run, row) for position, run, row in found]
+    rows = [row for row in rows if row["status"] != UNTESTABLE]
     names = ["group", "run_id", "rule", *columns, *_SUPPORT_NUMBERS, "lacking"]
     return _with_numbers(pd.DataFrame(rows, columns=names), _RECOVERY_NUMBERS + _SUPPORT_NUMBERS)
+
+
+def untestable_rules(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
+    """A row per group and planted rule that no row can test, whole or in a condition."""
+    rows = []
+    for position, group in enumerate(groups):
+        for run in group.runs:
+            if (inputs := run.params.get("domain.inputs", "None")) == "None":
+                continue
+            for row in files.table(run, "recovery.csv", [UNTESTABLE]):
+                part = row[UNTESTABLE] and f"the condition on {row[UNTESTABLE]}"
+                if part := "the whole rule" if row["status"] == UNTESTABLE else part:
+                    rule = _about(position, run, row)["rule"]
+                    rows.append((position, PurePath(inputs).name, rule, part))
+    return pd.DataFrame(rows, columns=["group", "inputs", "rule", UNTESTABLE]).drop_duplicates()
 
 
 def rule_recovery(groups: Sequence[Group], statuses: pd.DataFrame) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from knowgen.report.figures import boundaries, influence, rule_map, scatter, sco
 from knowgen.report.figures.layout import Chart, NamedLines
 from knowgen.report.page.findings import ALL_RECOVERED, findings, main_difference, why_missed
 from knowgen.report.page.sections import Section
-from knowgen.report.tables import inference, results, rules
+from knowgen.report.tables import inference, real_data, results, rules
 from knowgen.report.tables.text_table import TextTable
 
 #: A string is a paragraph.
@@ -28,6 +28,7 @@ _DEFAULT_TITLES = {
     "table": "Results",
     "scores": "",
     "rules": "Which rules were missed, and why",
+    "stability": "Which learned rules come back",
     "influence": "Which features the models use",
     "curves": "Learning curves",
     "time_to_100": "Time to 100%",
@@ -36,7 +37,7 @@ _DEFAULT_TITLES = {
     "boundaries": "Decision boundaries",
 }
 # Past this many groups these would bury the report. A section can still ask for them.
-_MAX_GROUPS = {"scores": 88, "rules": 48, "influence": 24, "boundaries": 8}
+_MAX_GROUPS = {"scores": 88, "rules": 48, "stability": 24, "influence": 24, "boundaries": 8}
 
 
 def contents(comparison: GroupedRuns, section: Section) -> list[Item]:
@@ -128,6 +129,7 @@ def _recovery(comparison: GroupedRuns, _section: Section) -> Sequence[Item]:
     return [
         *why_missed(comparison),
         *([rules.support_table(comparison), missed] if missed.rows else [ALL_RECOVERED]),
+        real_data.untestable_table(comparison),
         *rule_map.recovery_maps(comparison, statuses),
         rules.class_table(comparison),
     ]
@@ -202,6 +204,7 @@ _MAKERS: dict[str, Callable[[GroupedRuns, Section], Sequence[Item]]] = {
     "tests": _tests,
     "time_to_100": _time_to_100,
     "rules": _rules,
+    "stability": lambda comparison, _section: real_data.stability_tables(comparison),
     "against": _against,
     "boundaries": lambda comparison, _section: boundaries.boundaries(comparison),
     "tuning": _tuning,
