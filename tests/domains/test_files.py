@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import product
 
 import numpy as np
@@ -155,3 +156,22 @@ def test_missing_cells_hide_the_class_only_where_it_depends_on_them():
     domain = from_rules(rules=["11#:a", "else ##1:b", "else c"])
     rows = [[1, 1, np.nan], [0, np.nan, 1], [0, np.nan, 0], [1, np.nan, 1], [0, 0, np.nan]]
     assert domain.classify(np.array(rows)).tolist() == [0, 1, 2, -1, -1]
+
+
+def test_a_default_stays_where_rules_of_its_class_cover_the_rest():
+    domain = from_rules(rules=["11#:a", "0##:z", "#0#:z", "else z"])
+    assert domain.niche_names == ("11#:a", "else z")
+
+
+@pytest.mark.parametrize("ending", [["###:z"], ["###:z", "001:a", "else y"]])
+def test_a_list_that_ends_in_a_rule_without_conditions_has_that_default(ending):
+    start = ["11#:a", "1##:b"]
+    domain = from_rules(rules=[*start, *ending], ordered=True)
+    assert domain.describe() == from_rules(rules=[*start, "else z"], ordered=True).describe()
+
+
+def test_the_gaps_of_a_list_that_cannot_be_counted_are_estimated(caplog):
+    # 20 rules on 4 bits of their own each leave (15/16)^20 = 27.5% of the inputs.
+    rules = [f"{'####' * i}1111{'####' * (19 - i)}:{'ab'[i % 2]}" for i in range(20)]
+    assert from_rules(rules=rules, ordered=True).concept.pieces is None
+    assert re.search(r"covers about 7[123][.\d]*% of the inputs", caplog.text)

@@ -12,6 +12,7 @@ from knowgen.domains.gaussians import Gaussians
 from knowgen.formats.csv_writer import optimal_csv
 from knowgen.formats.populations import read_population
 from knowgen.rules.conditions import Ternary
+from knowgen.rules.covers import setcover
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.voting import vote
 from knowgen.run import Settings, run
@@ -164,3 +165,12 @@ def test_rules_of_another_kind_or_with_other_actions_are_refused():
         score_rules(BOARD, ["01:1"])
     with pytest.raises(KnowgenError, match="class indices, 0 to 1, not 'yes'"):
         score_rules(MUX, Rules(Ternary.from_strings(["00#"]), np.array(["yes"])))
+
+
+def test_no_share_of_o_is_given_where_the_closest_cover_is_out_of_reach(monkeypatch):
+    cyclic = from_rules(rules=[f"{value:03b}:{int(value not in (0, 7))}" for value in range(8)])
+    assert cyclic.optimal is not None
+    monkeypatch.setattr(setcover, "MAX_ENTRIES", 0)
+    rules = ["01#:1", "0#1:1", "#01:1", "10#:1", "else 0"]
+    metrics = score_rules(cyclic, rules, ordered=False).metrics
+    assert (metrics["n_rules"], "pct_best_action" in metrics) == (4, False)

@@ -76,3 +76,9 @@ def test_a_run_says_whether_the_rows_or_the_learner_failed():
     assert 0 < n_supported == round(6 * result.metrics["pct_supported"] / 100) < 6
     assert f"support {n_supported} and lack evidence for {6 - n_supported}" in repr(result)
     assert "no row shows that x" in repr(result)
+
+
+def test_a_rule_of_a_list_needs_a_row_that_later_rules_would_get_wrong():
+    listed = from_rules(rules=["11#:a", "1##:b", "else z"], ordered=True)
+    first, _ = lacking(listed, [[1, 0, 0], [0, 1, 0]])
+    assert first == "no row that it decides would get another class from the later rules"

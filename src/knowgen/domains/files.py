@@ -38,6 +38,7 @@ logger = logging.getLogger(__name__)
 MAX_CONCEPT_BYTES = 32 * 2**20
 #: Enough for the most rules that a concept may have, if a PLA wraps them.
 MAX_CONCEPT_LINES = 400_000
+_DRAWS_FOR_GAPS = 10_000
 _FILLED_LINE = re.compile(r"\w.*")
 
 
@@ -116,12 +117,17 @@ def from_rules(
     if may_hide_rules and (is_empty := domain.concept.niches.is_empty).any():
         written = _without_empty_niches(written, is_empty, file, source)
         domain = _domain(name, file.schema, written, options)
+    has_used_default = written.default is not None
+    if _ends_in_true(written, file.schema):
+        *labels, last = written.labels
+        written = _Written(written.conditions[:-1], labels, last, ordered=True)
+        domain = _domain(name, file.schema, written, options)
     if len(domain.class_names) < 2:
         raise KnowgenError(
             f"{source} has fewer than two classes. Add rules of another class, or name the class "
             "of the inputs that no rule covers with domain.default_class."
         )
-    if default_class is not None and (written.default is None or _has_own_else(file)):
+    if default_class is not None and (not has_used_default or _has_own_else(file)):
         logger.warning(f"domain.default_class has no effect: {source} covers every input.")
     notice_spellings(list(domain.class_names), "classes", source)
     if cells is not None:
@@ -199,6 +205,12 @@ def _written(file: ConceptFile, default_class: int | str | None, source: str) ->
     return written
 
 
+def _ends_in_true(written: _Written, schema: Schema) -> bool:
+    """Whether a list's last rule has no conditions, and so is its default."""
+    is_open_list = written.ordered and written.default is None and len(written.labels) > 1
+    return is_open_list and not written.conditions[-1:].constrained(schema).any()
+
+
 def _has_own_else(file: ConceptFile) -> bool:
     return file.default is not None and file.notation != "pla"
 
@@ -226,6 +238,10 @@ def _without_empty_niches(
     written: _Written, is_empty: Mask, file: ConceptFile, source: str
 ) -> _Written:
     conditions, labels, default, ordered = written
+    others = [row for row, label in enumerate(labels) if label != default]
+    if not ordered and is_empty[-1] and 0 < len(others) < len(labels):
+        # Rules of the default's own class cover the rest, and say no more than it does.
+        return _Written(conditions[np.array(others)], [labels[r] for r in others], default, False)
     reached = np.flatnonzero(~is_empty[: len(labels)])
     lines = [rule.number for rule in file.rules]
     if ordered and (hidden := sorted(set(lines) - {lines[row] for row in reached})):
@@ -261,8 +277,12 @@ def _refuse_conflict(file: ConceptFile, labels: list[str], source: str) -> None:
 def _check_gaps(domain: RuleDomain, file: ConceptFile, source: str, partial: bool) -> None:
     schema, pieces = file.schema, domain.concept.pieces
     if pieces is None:
-        return
-    if schema.is_discrete:
+        draws = np.zeros(_DRAWS_FOR_GAPS, dtype=np.intp)
+        X = whole_space(domain.schema).draw(draws, np.random.default_rng(0))
+        if (is_covered := domain.classify(X) >= 0).all():
+            return
+        extent = f"about {100 * is_covered.mean():.4g}% of the inputs"
+    elif schema.is_discrete:
         n_possible = math.prod(schema.n_values.tolist())
         n_copies = math.prod(domain.schema.n_values.tolist()) // n_possible  # by irrelevant bits
         if (n_covered := (domain.n_inputs or 0) // n_copies) == n_possible:

@@ -73,8 +73,6 @@ class OptimalRules:
         self._is_correct = self.rules.prediction > MAX_PAYOFF / 2
         self._payoff_side = np.where(self._is_correct, 1.0, -1.0)
         self._keys = _keys(self.rules)
-        # A sparse table lets nearly every other rule miss at its first probe.
-        self._slots = _hash_table(self._keys, room=8 * len(self.rules))
         self._schema = concept.schema
         self._min_overlap = min_overlap * _ALMOST
         #: The only minimum cover, if there is only one.
@@ -102,10 +100,12 @@ class OptimalRules:
         totals = count_distinct(learned), int(statistics[2].sum())
         return Presence(counts, best_overlap, is_complete_map, *totals), target_of
 
-    def closest_cover(self, presence: Presence) -> OptimalSubset:
-        return self.only_cover or self._cover(
-            self.optimal.closest(self.rules[presence.present], _ALMOST)
-        )
+    def closest_cover(self, presence: Presence) -> OptimalSubset | None:
+        """The minimum cover that has most of the present rules. None if it is out of reach."""
+        if self.only_cover is not None:
+            return self.only_cover
+        closest = self.optimal.closest(self.rules[presence.present], _ALMOST)
+        return None if closest is None else self._cover(closest)
 
     def essentials(self) -> OptimalSubset:
         """The rules that every minimum cover has."""

@@ -42,7 +42,8 @@ def rule_scores(concept: Concept | None, targets: OptimalRules | None, rules: Ru
         statuses = None if overgeneral is None else np.where(overgeneral, "overgeneral", "accurate")
         return RuleScores({"n_rules": float(count_distinct(rules))}, statuses)
     presence, target_of = targets.look_for(rules)
-    cover = targets.closest_cover(presence)
+    if (cover := targets.closest_cover(presence)) is None:
+        return rule_scores(concept, None, rules)
     expected = cover.expected(presence)
     optimal = (target_of != NO_TARGET) & expected[target_of]
     metrics = cover.metrics(presence) | targets.facts() | targets.class_metrics(cover, presence)

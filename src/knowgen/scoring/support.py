@@ -13,6 +13,8 @@ from knowgen.rules.voting import count_matches
 from knowgen.scoring.rule_regions import RuleRegions
 
 _FIRST_ROWS, _MOST_ROWS = 2**10, 2**17
+_NO_ROW = "no row is covered by this rule alone"
+_NO_ROW_IN_LIST = "no row that it decides would get another class from the later rules"
 
 
 def lacking_evidence(regions: RuleRegions, train: Dataset) -> list[str]:
@@ -34,7 +36,9 @@ def lacking_evidence(regions: RuleRegions, train: Dataset) -> list[str]:
     unshown: list[list[str]] = [[] for _ in range(n_rules)]
     for region in np.flatnonzero(is_lacking & ~regions.is_inside).tolist():
         unshown[regions.rule[region]].append(names[regions.feature[region]])
-    return list(map(_in_words, is_lacking, unshown))
+    no_own_row = _NO_ROW_IN_LIST if regions.rules.ordered else _NO_ROW
+    pairs = zip(is_lacking[:n_rules], unshown, strict=True)
+    return [_in_words([no_own_row] if lacks else [], features) for lacks, features in pairs]
 
 
 def _regions_shown(regions: RuleRegions, rows: Dataset, among: Mask) -> Positions:
@@ -60,8 +64,7 @@ def _needs_its_rule(regions: RuleRegions, X: Inputs) -> Mask:
     return needs
 
 
-def _in_words(lacks_own_row: bool, features: list[str]) -> str:
-    parts = ["no row is covered by this rule alone"] if lacks_own_row else []
+def _in_words(parts: list[str], features: list[str]) -> str:
     if features:
         parts.append(f"no row shows that {first_few(features)} matter{'s' * (len(features) == 1)}")
     return ", and ".join(parts)
