@@ -51,7 +51,7 @@ class Results:
     suite: Suite
     #: By the names of the concept and of the learner.
     entries: Mapping[tuple[str, str], LearnerOnConcept]
-    #: The number of each concept's rules that %[R] judges.
+    #: The number of each concept's rules that %[R] judges. A data file has no entry.
     n_rules: Mapping[str, int]
     #: The user's learners, with the overrides that were given to each.
     added: Mapping[str, str] = field(default_factory=dict)

@@ -58,6 +58,7 @@ class Benchmark:
         self._suite = replace(suite, learners=_learners(suite, added, typed))
         self._absences: dict[_Pair, str] = {}
         self._n_rules: dict[str, int] = {}
+        self._data_files: set[str] = set()
         self._pairs: list[_Pair] = []
         self.configs: list[Config] = []
 
@@ -93,7 +94,8 @@ class Benchmark:
         }
         for pair, tried in outcomes.items():
             entries[pair] = LearnerOnConcept([run for run in tried if run], tried.count(None))
-        concepts = [concept for concept in self._suite.concepts if concept.name in self._n_rules]
+        tried_names = {*self._n_rules, *self._data_files}
+        concepts = [concept for concept in self._suite.concepts if concept.name in tried_names]
         suite = replace(self._suite, concepts=concepts)
         return Results(suite, entries, self._n_rules, self._added, self._departures)
 
@@ -117,8 +119,9 @@ class Benchmark:
                 "setting each, so only n_train and the seeds may vary."
             )
         domain = components.build(first, "domain")
-        if pair[0] not in self._n_rules:
-            concept = domain.concept
+        if (concept := domain.concept) is None:
+            self._data_files.add(pair[0])
+        elif pair[0] not in self._n_rules:
             if not (judged := isinstance(concept, RuleConcept) and judged_rules(concept)):
                 raise KnowgenError(f"The concept “{pair[0]}” has no known rules, and so no %[R].")
             self._n_rules[pair[0]] = len(judged.rules) + (judged.rules.fallback is not None)

@@ -1,5 +1,6 @@
 """A benchmark's results as tidy tables. An entry with a gap has no number in any of them."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -21,12 +22,15 @@ class SuiteScores:
     """The scores of every learner of a suite on every one of its concepts."""
 
     def __init__(self, results: Results) -> None:
-        self.results, self.definition = results, results.suite
-        self.concepts = [concept.name for concept in results.suite.concepts]
+        known = [concept for concept in results.suite.concepts if concept.name in results.n_rules]
+        self.results, self.definition = results, replace(results.suite, concepts=known)
+        self.concepts = [concept.name for concept in known]
+        #: The suite's files of data with no known concept, which have no %[R] and so no rank.
+        self.data_files = [each.name for each in results.suite.concepts if each not in known]
         rows = [
             (*pair, int(run.params[SIZE]), data_seed(run), *map(run.metrics.get, _METRICS))
             for pair, entry in results.entries.items()
-            if not entry.gap
+            if not entry.gap and pair[0] in self.concepts
             for run in entry.runs
         ]
         #: A row per run.
@@ -84,7 +88,8 @@ class SuiteScores:
         needed = rows_needed(grouping.gather(entry.runs, ()), [SIZE])
         cell |= needed.drop(columns="group").iloc[0].to_dict()
         # The suite reports the first of its sizes at which half of the seeds got there.
-        enough = (size for size in self.sizes if size >= cell["median_rows"])
+        sizes = sorted({int(run.params[SIZE]) for run in entry.runs})
+        enough = (size for size in sizes if size >= cell["median_rows"])
         return cell | {"median_rows": next(enough, np.nan)}
 
 

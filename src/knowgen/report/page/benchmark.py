@@ -17,6 +17,7 @@ from knowgen.report.page.sections import Section
 from knowgen.report.page.writing import write_report
 from knowgen.report.tables import benchmark as tables
 from knowgen.report.tables import markup
+from knowgen.report.tables.real_data import stability_tables
 
 _TERMINAL_WIDTH = 100
 
@@ -26,7 +27,11 @@ def write_benchmark(
 ) -> tuple[Path, str]:
     """Write a report of these sections. Return its page, and its ranking for a terminal."""
     suite = SuiteScores(results)
-    if not suite.scored:
+    files = [
+        Section("text", f"Data: {name}", make=partial(_data_file, suite, comparison, name))
+        for name in suite.data_files
+    ]
+    if not (suite.scored or files):
         raise KnowgenError("There is no report, since every learner failed on every concept.")
     comparison.notify(*_notices(suite))
     sections = [
@@ -38,8 +43,10 @@ def write_benchmark(
             for name in suite.concepts
             if name in set(suite.runs["concept"])
         ),
+        *files,
         Section("text", "The suite", make=lambda: _suite(suite)),
     ]
+    sections = sections if suite.scored else files
     page = write_report(
         comparison, out_dir, title=title, description=description, sections=sections
     )
@@ -56,8 +63,9 @@ def _notices(suite: SuiteScores) -> Iterator[str]:
             f"These are not the results of version {results.suite.version} of the suite as it "
             f"stands: it was run with {' '.join(results.departures)}."
         )
+    names = [*suite.concepts, *suite.data_files]
     for learner in suite.learners:
-        entries = {concept: results.entries[concept, learner] for concept in suite.concepts}
+        entries = {concept: results.entries[concept, learner] for concept in names}
         if all(entry.absence == NOT_INSTALLED for entry in entries.values()):
             yield f"{learner} is not installed, so it has no results."
         if failed := [f"“{concept}”" for concept, entry in entries.items() if entry.n_failed]:
@@ -117,6 +125,21 @@ def _concept(suite: SuiteScores, comparison: GroupedRuns, name: str) -> list[Ite
     runs = [run for entry in entries if not entry.gap for run in entry.runs]
     section = Section("against", setting=SIZE, metrics=[SCORE], panels=[])
     return contents(GroupedRuns(runs, comparison.archive), section)
+
+
+def _data_file(suite: SuiteScores, comparison: GroupedRuns, name: str) -> list[Item]:
+    """Accuracy on a file with no known concept, and the rules that come back on its most rows."""
+    entries = (suite.results.entries[name, learner] for learner in suite.learners)
+    runs = [run for entry in entries if not entry.gap for run in entry.runs]
+    if not runs:
+        return ["No learner has a result on this file."]
+    most = max(int(run.params[SIZE]) for run in runs)
+    largest = [run for run in runs if int(run.params[SIZE]) == most]
+    return [
+        "This file has no known concept, so it has no %[R], and takes no part in a ranking.",
+        *contents(GroupedRuns(runs, comparison.archive), Section("table")),
+        *stability_tables(GroupedRuns(largest, comparison.archive)),
+    ]
 
 
 def _suite(suite: SuiteScores) -> list[Item]:

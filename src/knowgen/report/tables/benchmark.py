@@ -48,7 +48,7 @@ def costs(suite: SuiteScores) -> TextTable:
     """Each learner's accuracy, the size of its models and its time to train."""
     runs = suite.runs.assign(is_accurate=suite.runs[ACCURACY] >= ACCURATE)
     runs["falls_short"] = runs["is_accurate"] & (runs[SCORE] < 100)
-    on_most_rows = runs[SIZE] == max(suite.sizes)
+    on_most_rows = runs[SIZE] == runs.groupby("concept")[SIZE].transform("max")
     runs["size"] = runs["n_rules"] / runs["concept"].map(suite.results.n_rules)
     runs[["size", CPU]] = runs[["size", CPU]].where(on_most_rows, axis=0)
     data = runs.groupby("learner").agg(
