@@ -54,7 +54,8 @@ class RiverClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.classes_ = np.unique(y if classes is None else classes)
             self.estimator_ = _seeded(self.estimator, self.random_state)
             if isinstance(X, pd.DataFrame) and hasattr(self.estimator_, "nominal_attributes"):
-                nominal = list(X.select_dtypes(exclude="number"))
+                named = self.estimator_.nominal_attributes or ()
+                nominal = [*named, *X.select_dtypes(exclude="number")]
                 self.estimator_ = self.estimator_.clone({"nominal_attributes": nominal})
         for row, label in zip(_rows(X), np.searchsorted(self.classes_, y).tolist(), strict=True):
             self.estimator_.learn_one(row, label)
