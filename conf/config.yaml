@@ -22,6 +22,10 @@ missing_rate: 0.0       # the chance that a cell is missing
 imbalance: 1.0          # how many times rarer one class is made
 imbalance_class: null   # that class's name; null is the last class
 
+drift: []        # further phases of n_train rows, each a change to the domain: [{seed: 1}, {seed: 2}]
+drift_width: 0   # the first rows of each such phase, which mix it with the one before
+window: null     # the latest rows that a learner is refitted on under drift; null is all so far
+
 tune: false             # search grid.* by 5-fold cross-validation on the training set
 grid: {}                # each learner fills in its own
 stop_at_optimal: false  # end training at the first checkpoint with 100% [O]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from knowgen.domains.continuous import Checkerboard as Checkerboard
     from knowgen.domains.continuous import RealMultiplexer as RealMultiplexer
     from knowgen.domains.data import from_data as from_data
+    from knowgen.domains.drift import Drift as Drift
     from knowgen.domains.families import Carry as Carry
     from knowgen.domains.families import Decoder as Decoder
     from knowgen.domains.families import Majority as Majority
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from knowgen.domains.monks import Monks as Monks
     from knowgen.domains.random_dnf import RandomDNF as RandomDNF
     from knowgen.domains.random_rules import RandomRules as RandomRules
+    from knowgen.domains.stagger import Stagger as Stagger
     from knowgen.domains.trees import from_tree as from_tree
     from knowgen.errors import KnowgenError as KnowgenError
     from knowgen.learners.controls import LookupClassifier as LookupClassifier
@@ -49,6 +51,8 @@ if TYPE_CHECKING:
     from knowgen.sampling.samplers import RRS as RRS
     from knowgen.sampling.samplers import SIS as SIS
     from knowgen.sampling.samplers import SRS as SRS
+    from knowgen.sampling.teacher import Teacher as Teacher
+    from knowgen.sampling.uncertainty import Uncertainty as Uncertainty
     from knowgen.tracking.comparing import compare as compare
 
 # Each name is imported on first use, so that `import knowgen` and `--help` are instant.
@@ -57,12 +61,14 @@ _NAMES = {
     "domains.base": ["Dataset", "Domain"],
     "domains.continuous": ["Checkerboard", "RealMultiplexer"],
     "domains.data": ["from_data"],
+    "domains.drift": ["Drift"],
     "domains.families": ["Carry", "Decoder", "Majority", "Multiplexer", "Parity", "Position"],
     "domains.files": ["from_rules"],
     "domains.gaussians": ["Gaussians"],
     "domains.monks": ["Monks"],
     "domains.random_dnf": ["RandomDNF"],
     "domains.random_rules": ["RandomRules"],
+    "domains.stagger": ["Stagger"],
     "domains.trees": ["from_tree"],
     "errors": ["KnowgenError"],
     "learners.controls": ["LookupClassifier"],
@@ -79,6 +85,8 @@ _NAMES = {
     "rules.ruleset": ["Rules"],
     "sampling.from_file": ["FromFile"],
     "sampling.samplers": ["RIS", "RRS", "SIS", "SRS"],
+    "sampling.teacher": ["Teacher"],
+    "sampling.uncertainty": ["Uncertainty"],
     "tracking.comparing": ["compare"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

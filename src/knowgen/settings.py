@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from knowgen.moved import keep_old_names
-from knowgen.validation import Chance, Count, Flag, Real, Seed, annotations_of, checked
+from knowgen.validation import Chance, Count, Flag, Real, Seed, Whole, annotations_of, checked
 
 keep_old_names(__name__)
 
@@ -27,6 +27,9 @@ class Stream(IntEnum):
     COMPLEXITY = 5
     RECOVERY = 6
     INFLUENCE = 7
+    QUERIES = 8
+    PHASES = 9
+    MIXING = 10
 
 
 #: The rows that a run draws from a concept unless `n_train` is given.
@@ -60,6 +63,11 @@ class Settings:
         The budget for an estimate of %[R], and for influence.
     complexity, influence
         Whether to measure the training set's complexity, and which features the model uses.
+    drift_width
+        With a `Drift`, the first rows of each later phase, which mix it with the one before.
+    window
+        With a `Drift`, the latest rows on which a learner is refitted if it cannot learn row by
+        row. None is all rows so far.
 
     >>> Settings(n_train=1e4, seed=3).n_train
     10000
@@ -85,6 +93,8 @@ class Settings:
     influence: Flag = False
     missing_rate: Chance = 0.0
     max_predictions: Count = 1_000_000
+    drift_width: Annotated[Whole, Field(ge=0)] = 0
+    window: Count | None = None
 
     def __post_init__(self) -> None:
         values = vars(self)
@@ -102,5 +112,10 @@ class Settings:
         key = (int(stream), learner_seed) if stream is Stream.LEARNER else (int(stream),)
         return np.random.SeedSequence(self.seed_of_data, spawn_key=key)
 
-    def rng(self, stream: Stream) -> np.random.Generator:
-        return np.random.default_rng(self.seed_sequence(stream))
+    def rng(self, stream: Stream, phase: int = 0) -> np.random.Generator:
+        """The first phase of a drift has the streams of a run without drift."""
+        seeds = self.seed_sequence(stream)
+        if phase:
+            key = (int(Stream.PHASES), phase, *seeds.spawn_key)
+            seeds = np.random.SeedSequence(self.seed_of_data, spawn_key=key)
+        return np.random.default_rng(seeds)

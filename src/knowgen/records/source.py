@@ -161,6 +161,8 @@ def _users_file(module: str) -> Path | None:
         file = Path(spec.origin) if spec and spec.origin and spec.has_location else None
         if file and any(folder in file.parts for folder in _LIBRARY_FOLDERS):
             return None
+        if spec and spec.submodule_search_locations is None and name != module:
+            return None  # looking inside it would run it, and fit.py may name a script
     return file
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from knowgen.domains.base import Dataset, Domain
 from knowgen.errors import KnowgenError, did_you_mean, first_few
 from knowgen.learners.adapter import Adapter
+from knowgen.run.batch_checks import check_batches
 from knowgen.run.checkpoints import schedule
 from knowgen.run.data import RunData
 from knowgen.run.memory import check_memory
@@ -41,7 +42,7 @@ def checked_learner(data: RunData, learner: Any, settings: Settings) -> Adapter:
         learner, domain.schema, domain.class_names, seeds, from_file=domain.concept is None
     )
     is_packed = adapter.takes_packed_bits and not settings.missing_rate
-    n_rows = {"n_train": data.n_train, "n_test": data.n_test}
+    n_rows = {"n_train": data.n_rows, "n_test": data.n_test * len(data.phases)}
     check_memory(domain, n_rows, None if is_packed else adapter.row_bytes)
     if settings.influence and domain.concept is None:
         raise KnowgenError(
@@ -50,6 +51,7 @@ def checked_learner(data: RunData, learner: Any, settings: Settings) -> Adapter:
         )
     rare_class(domain, settings.imbalance_class)
     rows = data.preview(_TRIAL_ROWS)
+    check_batches(data, adapter, rows, settings)
     if len(domain.class_names) > 2 and adapter.two_classes_only:
         raise KnowgenError(
             f"{adapter.classifier_name} learns two classes only, and {domain.name} has "

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from sklearn.base import clone
 
 from knowgen.domains.base import Dataset, Domain
+from knowgen.domains.drift import Drift
 from knowgen.learners.adapter import Adapter
+from knowgen.learners.training import Training
 from knowgen.run import tuning
-from knowgen.run.checkpoints import schedule
 from knowgen.run.checks import checked_learner
 from knowgen.run.data import Batch, RunData, fingerprint
 from knowgen.run.result import Result
 from knowgen.run.stopwatch import Stopwatch
+from knowgen.run.trainers import trainer_for
 from knowgen.sampling.corruption import rare_class
 from knowgen.scoring.coverage import coverage_metrics, imbalance_metrics
-from knowgen.scoring.training import TrainingScorer
+from knowgen.scoring.drift import DriftScorer
+from knowgen.scoring.training import TrainingScorer, curves, curves_csv
 from knowgen.settings import Settings, Stream
 
 #: Told `(step, n_steps, metrics)` at each checkpoint.
@@ -39,7 +42,7 @@ def run(
     Parameters
     ----------
     domain
-        The source of the rows, with the concept to score against if it has one.
+        The source of the rows, with the concept to score against if it has one, or a `Drift`.
     sampler
         What chooses the training rows, such as `RIS()`.
     learner
@@ -63,70 +66,72 @@ def run(
     data = RunData(domain, sampler, settings)
     domain, model = data.domain, checked_learner(data, learner, settings)
     tables, tuned = {"concept.txt": domain.describe()}, {}
+    if settings.tune:
+        rng, groups = settings.rng(Stream.FOLDS), data.copy_groups()
+        scored = tuning.cross_validate(model, settings.grid, data.train, rng, groups)
+        tuned, tables["validation.csv"] = tuning.best(scored), tuning.validation_csv(scored)
+        model = model.with_params(tuned)
+    trainer, scorer = trainer_for(model, data, settings), _scorer_for(model, data, settings)
 
-    for batch in data.batches():
-        if settings.tune:
-            rng, groups = settings.rng(Stream.FOLDS), data.copy_groups()
-            scored = tuning.cross_validate(model, settings.grid, batch.train, rng, groups)
-            tuned, tables["validation.csv"] = tuning.best(scored), tuning.validation_csv(scored)
-            model = model.with_params(tuned)
-        scorer, step, n_steps = _learn(model, batch, settings, stopwatch, observer)
-        presented = batch.train[:step]
-        found = scorer.finish(step, presented)
+    for batch in data.batches(trainer.current_model):
+        training = trainer.start(batch)
+        n_steps = training.n_steps + batch.n_later
+        checkpoints = trainer.checkpoints(training)
+        scorer.expect(len(checkpoints))
+        with stopwatch.running():
+            for step in _steps_reached(training, checkpoints):
+                if step == n_steps:  # this point waits for `finish`, which may compact the rules
+                    break
+                with stopwatch.paused():
+                    point = scorer.checkpoint(step, trainer.model)
+                    if settings.stop_at_optimal and _holds_optimal(point):
+                        break
+                    if observer is not None:
+                        observer(step, n_steps, dict(point))
+            training.finish()
 
-    metrics = found.metrics | data.metrics | _data_metrics(domain, batch.train, presented, settings)
+    presented = trainer.presented(batch, step)
+    found = scorer.finish(step, trainer.model, presented)
+    metrics = found.metrics | data.metrics | _data_metrics(data, batch, presented, settings)
     metrics |= {"fit_seconds": stopwatch.seconds, "fit_cpu_seconds": stopwatch.cpu_seconds}
-    if scorer.has_curves:
-        metrics["n_trials"], tables["curves.csv"] = float(step), scorer.curves_csv()
+    if checkpoints:
+        metrics["n_trials"], tables["curves.csv"] = float(step), curves_csv(scorer.points)
         if observer is not None:
             observer(step, n_steps, dict(scorer.points[step]))
     return Result(
         metrics=metrics,
-        curves=scorer.curves() if scorer.has_curves else {},
+        curves=curves(scorer.points) if checkpoints else {},
         tuned=tuned,
-        data_fingerprint=fingerprint(batch.train),
+        data_fingerprint=fingerprint(batch.rows),
         model=model.model,
         domain=domain,
-        train=batch.train,
-        test=batch.test,
+        train=batch.rows,
+        test=data.tests[-1],
         rules=scorer.rules,
         tables=tables | found.tables,
         unrecovered=found.unrecovered,
         recovered=found.recovered,
         sampler=sampler,
-        learner=clone(learner),
+        learner=clone(learner, safe=False),
         settings=settings,
         started=started,
         _columns=model.columns,
     )
 
 
-def _learn(
-    model: Adapter,
-    batch: Batch,
-    settings: Settings,
-    stopwatch: Stopwatch,
-    observer: Observer | None,
-) -> tuple[TrainingScorer, int, int]:
-    """Train, with a pause at each checkpoint. Returns the steps taken, and those planned."""
-    training = model.start(batch.train.X, batch.train.y)
-    steps = schedule(training.n_steps, settings.n_checkpoints) if training.is_online else []
-    scorer = TrainingScorer(batch.concept, model, batch.train, batch.test, settings, len(steps))
-    with stopwatch.running():
-        # The last point waits for `finish`, which may yet compact the rules.
-        for step in (step for step in steps if step > training.step):
-            if training.advance(step) == training.n_steps:
-                break
-            with stopwatch.paused():
-                point = scorer.checkpoint(training.step)
-                if settings.stop_at_optimal and _holds_optimal(point):
-                    break
-                if observer is not None:
-                    observer(training.step, training.n_steps, dict(point))
-        else:
-            training.advance(training.n_steps)
-        training.finish()
-    return scorer, training.step, training.n_steps
+def _scorer_for(model: Adapter, data: RunData, settings: Settings) -> TrainingScorer | DriftScorer:
+    if isinstance(data.domain, Drift):
+        return DriftScorer(data.domain, model, data.train, data.tests, settings)
+    train = None if data.n_rounds else data.train
+    return TrainingScorer(data.domain.concept, model, train, data.tests[0], settings)
+
+
+def _steps_reached(training: Training, checkpoints: list[int]) -> Iterator[int]:
+    """Train to each checkpoint in turn, and then to the end. An epoch may pass over several."""
+    for step in checkpoints:
+        if training.step < step < training.n_steps and training.advance(step) < training.n_steps:
+            yield training.step
+    yield training.advance(training.n_steps)
 
 
 def _holds_optimal(point: dict[str, float]) -> bool:
@@ -134,11 +139,14 @@ def _holds_optimal(point: dict[str, float]) -> bool:
 
 
 def _data_metrics(
-    domain: Domain, train: Dataset, presented: Dataset, settings: Settings
+    data: RunData, last: Batch, presented: Dataset, settings: Settings
 ) -> dict[str, float]:
+    domain, train = data.phases[-1], last.rows[last.start :] if data.has_drift else last.rows
     rare = rare_class(domain, settings.imbalance_class)
     metrics = coverage_metrics(domain, presented)
     metrics |= imbalance_metrics(train, len(domain.class_names), rare)
+    if data.n_rounds:
+        metrics["n_rounds"] = float(data.n_rounds)
     if settings.complexity:
         from knowgen.scoring.complexity import complexity_metrics
 

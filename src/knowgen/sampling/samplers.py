@@ -1,4 +1,4 @@
-"""The four ways of sampling a training set from a domain. A sampler only chooses niches."""
+"""What a sampler is, and the four that choose niches without looking at rules or a model."""
 
 from __future__ import annotations
 
@@ -9,17 +9,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.domains.base import Dataset, Domain
+from knowgen.validation import Count, annotations_of, checked
+
+#: For a sampler that asks the model, unless it has `rounds`.
+USUAL_ROUNDS = 20
 
 
 class Sampler(Protocol):
-    """Any object with this method is a sampler."""
+    """Any object with this method is a sampler.
+
+    With an attribute `rounds`, its rows are given to the learner in that many parts. If it also
+    has a method `query(domain, n_rows, rng, model)`, that gives every part but the first.
+    """
 
     def sample(self, domain: Domain, n_rows: int, rng: np.random.Generator) -> Dataset:
         """Exactly `n_rows` rows, with all randomness taken from `rng`."""
 
 
 @dataclass(frozen=True)
-class SRS:
+class InRounds:
+    """The setting that the built-in samplers share."""
+
+    rounds: Count | None = None
+
+    def __post_init__(self) -> None:
+        annotations = annotations_of(type(self))
+        for name, value in vars(self).items():
+            vars(self)[name] = checked(f"sampler.{name}", value, annotations[name])
+
+
+@dataclass(frozen=True)
+class SRS(InRounds):
     """Sequential rule selection: a random input from each niche in turn.
 
     >>> from knowgen import Position
@@ -33,7 +53,7 @@ class SRS:
 
 
 @dataclass(frozen=True)
-class SIS:
+class SIS(InRounds):
     """Sequential instance selection: every input of each niche in turn, each once a pass.
 
     >>> from knowgen import Position
@@ -46,7 +66,7 @@ class SIS:
 
 
 @dataclass(frozen=True)
-class RRS:
+class RRS(InRounds):
     """Random rule selection: a random input from a random niche, all niches being equally likely.
 
     >>> from knowgen import Position
@@ -61,8 +81,14 @@ class RRS:
 
 
 @dataclass(frozen=True)
-class RIS:
+class RIS(InRounds):
     """Random instance selection: niches by their weight, which is the domain's own distribution.
+
+    Parameters
+    ----------
+    rounds
+        If given, the learner is refitted and scored after each of so many equal parts of the
+        rows, which gives curves over labels. The rows and the final model stay the same.
 
     >>> from knowgen import Position
     >>> data = RIS().sample(Position(bits=2), 100_000, np.random.default_rng(0))

@@ -5,8 +5,10 @@ from __future__ import annotations
 import logging
 from contextlib import nullcontext
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knowgen.domains.concept import Concept
 from knowgen.domains.dataset import Dataset
@@ -28,35 +30,48 @@ logger = logging.getLogger(__name__)
 #: %[R] is a curve if it takes no more predictions than this over all the checkpoints.
 MAX_CURVE_PREDICTIONS = 500_000
 
+#: The metrics at each step.
+Points: TypeAlias = dict[int, dict[str, float]]
+
 
 class TrainingScorer:
-    """Scores a learner against one concept: at each `checkpoint`, and then by `finish`."""
+    """Scores a learner against one concept: at each `checkpoint`, and then by `finish`.
+
+    `train` is None where the rows arrive over time. %[R] is then a curve, whatever that costs.
+    """
 
     def __init__(
         self,
         concept: Concept | None,
         learner: Adapter,
-        train: Dataset,
+        train: Dataset | None,
         test: Dataset,
         settings: Settings,
-        n_checkpoints: int,
     ) -> None:
         self._concept, self._learner, self._settings = concept, learner, settings
-        self._test, self._n_checkpoints, self.has_curves = test, n_checkpoints, n_checkpoints > 0
+        self._test, self._n_checkpoints, self._is_stream = test, 0, train is None
+        self._has_rules = learner.offers_rules
         self._samples = {"test_accuracy": test}
-        if learner.has_epochs:
+        if learner.has_epochs and train is not None:
             self._samples["train_accuracy"] = train
         self._last_recovered = b"", 0.0
+        #: The answers to `region_sample` at the latest checkpoint, if the model gave any.
+        self.region_answers: NDArray[np.int64] | None = None
         self._history: list[tuple[int, Presence]] = []
         self._times: dict[str, float] = {}
         self._has_missed_a_point = False
-        #: The metrics at each step. A step that is scored again keeps the later values.
-        self.points: dict[int, dict[str, float]] = {}
+        #: A step that is scored again keeps the later values.
+        self.points: Points = {}
         #: The model's rules, once `finish` has been called.
         self.rules: Rules | None = None
 
-    def checkpoint(self, step: int) -> dict[str, float]:
+    def expect(self, n_checkpoints: int) -> None:
+        """Be told how many checkpoints the next batch has."""
+        self._n_checkpoints += n_checkpoints
+
+    def checkpoint(self, step: int, model: Adapter) -> dict[str, float]:
         """Add a point to each curve, and return it."""
+        self._learner, self.region_answers = model, None
         point = self.points[step] = {}
         if (rules := self._learner.rules()) is not None:
             self._score_rules(step, rules)
@@ -74,9 +89,10 @@ class TrainingScorer:
             self._has_missed_a_point = True
         return point
 
-    def finish(self, step: int, presented: Dataset) -> Scores:
+    def finish(self, step: int, model: Adapter, presented: Dataset) -> Scores:
         """The final scores, which are also made the last point of each curve."""
-        learner, n_classes = self._learner, len(self._learner.class_names)
+        self._learner = learner = model
+        n_classes = len(learner.class_names)
         self.rules = rules = learner.rules()
         scorer = PredictionScorer(
             self._concept,
@@ -96,25 +112,13 @@ class TrainingScorer:
             self._finish_rules(step, written)
             found.tables |= self._rule_tables(rules, written, found, presented)
         point |= {name: found.metrics[name] for name in self._samples}
-        if self._region_sample is not None:
+        if self.region_sample is not None:
             self._record(step, {"pct_recovered": found.metrics["pct_recovered"]})
             n_points = sum("pct_recovered" in each for each in self.points.values())
             found.metrics["recovered_checkpoints"] = float(n_points)
         point |= learner.curve_metrics()
-        found.metrics = point | found.metrics | (self._times if self.has_curves else {})
+        found.metrics = point | found.metrics | (self._times if self._n_checkpoints else {})
         return found
-
-    def curves(self) -> dict[str, list[tuple[int, float]]]:
-        curves: dict[str, list[tuple[int, float]]] = {}
-        for step, point in self.points.items():
-            for name, value in point.items():
-                curves.setdefault(name, []).append((step, value))
-        return curves
-
-    def curves_csv(self) -> str:
-        points = self.points.values()
-        columns = {name: [point.get(name) for point in points] for name in self.curves()}
-        return table_csv({"step": list(self.points), **columns})
 
     def _score_rules(self, step: int, rules: Rules) -> None:
         if self._optimal is None:
@@ -137,11 +141,12 @@ class TrainingScorer:
         point = self.points[step]
         for (name, data), given in zip(self._samples.items(), answers, strict=False):
             point[name] = share(given == data.y)
-        if self._region_sample is not None:
+        if self.region_sample is not None:
+            self.region_answers = answers[-1]
             # Once a learner has settled, its answers stay the same from one checkpoint to the next.
             if (key := answers[-1].tobytes()) != self._last_recovered[0]:
                 least = self._settings.min_agreement
-                self._last_recovered = key, pct_recovered(self._region_sample, answers[-1], least)
+                self._last_recovered = key, pct_recovered(self.region_sample, answers[-1], least)
             self._record(step, {"pct_recovered": self._last_recovered[1]})
         point |= self._learner.curve_metrics()
 
@@ -150,19 +155,20 @@ class TrainingScorer:
         return optimal_rules(self._concept, self._settings.min_overlap)
 
     @cached_property
-    def _region_sample(self) -> RegionSample | None:
+    def region_sample(self) -> RegionSample | None:
         """The inputs on which %[R] is followed, if there are checkpoints and that is cheap."""
-        if not self.has_curves:
+        if not self._n_checkpoints:
             return None
-        has_rules, budget = self._learner.offers_rules, self._settings.max_predictions
-        regions = rule_regions(self._concept, has_rules, budget)
-        if regions is None or regions.n_rows * self._n_checkpoints > MAX_CURVE_PREDICTIONS:
+        regions = rule_regions(self._concept, self._has_rules, self._settings.max_predictions)
+        if regions is None:
+            return None
+        if not self._is_stream and regions.n_rows * self._n_checkpoints > MAX_CURVE_PREDICTIONS:
             return None
         return regions.first_sample(self._settings.rng(Stream.RECOVERY))
 
     @cached_property
     def _inputs(self) -> DistinctInputs:
-        for_recovery = [] if self._region_sample is None else [self._region_sample.X]
+        for_recovery = [] if self.region_sample is None else [self.region_sample.X]
         return DistinctInputs(*(data.X for data in self._samples.values()), *for_recovery)
 
     def _finish_rules(self, step: int, written: RuleScores) -> None:
@@ -198,3 +204,16 @@ class TrainingScorer:
         for time, metric in TIMES.items():
             if metrics.get(metric) == 100:
                 self._times.setdefault(time, float(step))
+
+
+def curves(points: Points) -> dict[str, list[tuple[int, float]]]:
+    found: dict[str, list[tuple[int, float]]] = {}
+    for step, point in points.items():
+        for name, value in point.items():
+            found.setdefault(name, []).append((step, value))
+    return found
+
+
+def curves_csv(points: Points) -> str:
+    columns = {name: [point.get(name) for point in points.values()] for name in curves(points)}
+    return table_csv({"step": list(points), **columns})

@@ -7,6 +7,8 @@ from knowgen.records.defaults import CONF as CONF
 
 COMPONENTS = ("domain", "sampler", "learner")
 GROUPS = (*COMPONENTS, "experiment")
+#: The keys under which objects are made, and files and code are named.
+BUILT = (*COMPONENTS, "drift")
 
 
 def files(group: str, config_dir: str | None = None) -> dict[str, Path]:

@@ -29,16 +29,39 @@ _ANY_KEYWORD = {"keywords": inspect.Parameter("keywords", inspect.Parameter.VAR_
 
 
 def build(config: Config, group: str) -> Any:
-    node, choices = _with_absolute_paths(config, group), config.choices
+    """The domain, sampler or learner. With `drift`, the domain is a `Drift` of its phases."""
+    node = _with_absolute_paths(config, group)
+    component = _made(node, group, config.choices)
+    if group != "domain" or not config.values["drift"]:
+        return component
+    from knowgen.domains.drift import Drift  # a slow import
+
+    phases = [component]
+    for number, entry in enumerate(_with_absolute_paths(config, "drift"), start=1):
+        try:
+            changed = entry if "_target_" in entry else node | entry
+            for key in entry:
+                _check_takes(changed, key, f"domain={config.choices[group]}")
+            phases.append(_made(changed, group, config.choices))
+        except KnowgenError as error:
+            raise KnowgenError(f"Phase {number} of drift: {error}") from None
+    return Drift(phases)
+
+
+def _check_takes(node: Mapping[str, Any], key: str, label: str, origin: str = "") -> None:
+    if not key.startswith("_") and not takes(node["_target_"], key):
+        raise KnowgenError(
+            f"{label} has no setting {key}{origin}. "
+            f"{did_you_mean(key, parameters(node['_target_']))}"
+        )
+
+
+def _made(node: dict[str, Any], group: str, choices: Mapping[str, str]) -> Any:
     label = f"{group}={choices[group]}"
     _target(node["_target_"])  # which explains a failed import better than Hydra does
+    origin = f"experiment={choices['experiment']}" if "experiment" in choices else "YAML"
     for key in node:
-        if not key.startswith("_") and not takes(node["_target_"], key):
-            origin = f"experiment={choices['experiment']}" if "experiment" in choices else "YAML"
-            raise KnowgenError(
-                f"{label} has no setting {key}, which the {origin} file sets. "
-                f"{did_you_mean(key, parameters(node['_target_']))}"
-            )
+        _check_takes(node, key, label, f", which the {origin} file sets")
     try:
         component = instantiate(node, _convert_="all")
     except (InstantiationException, OmegaConfBaseException) as error:
@@ -87,9 +110,9 @@ def signature_of(maker: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
         return _ANY_KEYWORD
 
 
-def _with_absolute_paths(config: Config, group: str) -> dict[str, Any]:
+def _with_absolute_paths(config: Config, group: str) -> Any:
     """A job may run in another folder, or on a stored copy of a file."""
-    node: dict[str, Any] = config.values[group]
+    node = config.values[group]
     for key, text in inputs.texts_in(config.values[group], group):
         if key in config.file_copies or is_file_key(key):
             path = config.file_copies.get(key) or Path(text).expanduser().absolute()

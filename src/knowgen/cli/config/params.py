@@ -13,7 +13,13 @@ from knowgen.tracking.location import public_uri
 
 def normalised(config: Config) -> Config:
     """Numbers get the type of what they replace, and keys that only served as ${...} go."""
-    values = config.values
+    drift = config.values["drift"] or []
+    if not isinstance(drift, list) or not all(isinstance(entry, dict) for entry in drift):
+        raise KnowgenError(
+            "drift must be a list of changes to the domain's settings, as in "
+            "'drift=[{seed:1},{seed:2}]'."
+        )
+    values = config.values | {"drift": drift}
     texts = (text for top in values for text in inputs.texts_in(config.unresolved.get(top), top))
     for key in {*config.typed, *(key for key, text in texts if text.startswith("${"))}:
         if look_up(config.unresolved, key) == "${n_train}" and values["n_train"] is None:

@@ -57,7 +57,7 @@ def plan_with(config: Config, domain: Domain, sampler: Any, learner: Any) -> Job
 
 def input_files(config: Config) -> dict[str, Path]:
     """The path of each file that the config's components name, by key."""
-    texts = (text for g in catalogue.COMPONENTS for text in inputs.texts_in(config.values[g], g))
+    texts = (text for g in catalogue.BUILT for text in inputs.texts_in(config.values[g], g))
     paths = {
         key: config.file_copies.get(key) or inputs.file_named(key, text) for key, text in texts
     }
@@ -79,7 +79,7 @@ class _Parts(NamedTuple):
     def of(cls, config: Config, domain: Domain, sampler: Any, learner: Any) -> "_Parts":
         _check_bookkeeping(config.values)
         settings = params.settings_of(config)
-        nodes = {group: config.values[group] for group in catalogue.COMPONENTS}
+        nodes = {group: config.values[group] for group in catalogue.BUILT}
         for key in input_files(config):  # mux.txt names a file, and not something in mux.py
             nodes = replaced(nodes, key, None)
         code = (domain, sampler, learner, nodes, settings.grid)
@@ -112,7 +112,7 @@ class _Planner:
 
     def _domain(self, config: Config, data_seed: int) -> Domain:
         """One object for each concept, of which a random family has one for each data seed."""
-        if (node := repr(config.values["domain"])) not in self._given:
+        if (node := repr([config.values["domain"], config.values["drift"]])) not in self._given:
             self._given[node] = components.build(config, "domain")
         if (node, data_seed) not in self._drawn:
             self._drawn[node, data_seed] = self._given[node].for_seed(data_seed)

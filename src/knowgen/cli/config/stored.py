@@ -21,12 +21,13 @@ def stored_config(store: Store, run: StoredRun, scratch: Path) -> Config:
         values["domain"]["partial"] = True  # which then needed no saying
     stored = identity.inputs_of(run.tags)
     file_copies = {}
-    for group in catalogue.COMPONENTS:
+    for group in catalogue.BUILT:
         for key, path in inputs.texts_in(values[group], group):
             if key in stored or identity.is_concept_file(key, run.params):
                 copy = file_copies[key] = scratch / key / Path(path).name
                 copy.parent.mkdir()
                 copy.write_bytes(artifact(store, run, inputs.artifact_name(key, path)))
+                copy.chmod(0o700)  # it may be a learner's program
     choices = {group: run.params[group] for group in catalogue.GROUPS if group in run.params}
     return Config(values, choices, file_copies=file_copies)
 

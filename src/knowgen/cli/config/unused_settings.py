@@ -34,6 +34,9 @@ def _unused_settings(job: Job) -> Iterator[tuple[str, str]]:
             n_classes=len(job.domain.class_names), has_reals=has_reals
         )
         yield from ((f"learner.{name}", reason) for name, reason in found.items())
+    if job.config["drift"] and hasattr(job.learner, "partial_fit"):
+        for key in ("window", "learner.n_trials", "learner.max_iter"):
+            yield key, "under drift this learner sees each row once, in order"
     if not has_reals:
         yield "min_overlap", f"{job.domain.name} has no real attributes"
     is_ours = all(job.params[f"{g}._target_"].startswith("knowgen.") for g in ("domain", "sampler"))
