@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from knowgen.domains.base import Dataset, Domain
+from knowgen.domains.data import DataDomain
 from knowgen.errors import KnowgenError, did_you_mean, first_few
 from knowgen.learners.adapter import Adapter
 from knowgen.run.batch_checks import check_batches
@@ -39,7 +40,7 @@ def checked_learner(data: RunData, learner: Any, settings: Settings) -> Adapter:
     """The learner, seeded and untrained, once the run has passed every check."""
     domain, seeds = data.domain, settings.seed_sequence(Stream.LEARNER)
     adapter = Adapter.untrained(
-        learner, domain.schema, domain.class_names, seeds, from_file=domain.concept is None
+        learner, domain.schema, domain.class_names, seeds, from_file=isinstance(domain, DataDomain)
     )
     is_packed = adapter.takes_packed_bits and not settings.missing_rate
     n_rows = {"n_train": data.n_rows, "n_test": data.n_test * len(data.phases)}

@@ -38,6 +38,8 @@ class Result:
         The text of each file that a run stores, by file name.
     unrecovered, recovered
         The concept's rules that the model has missed, with most inputs first, and the others.
+    untestable
+        Sentences that name the rules and conditions which no row of `domain.inputs` can test.
     sampler, learner, settings, started
         What `run` was given, with the learner unfitted, and when, in seconds since the epoch.
     """
@@ -55,6 +57,7 @@ class Result:
     # A result that an earlier release pickled may lack the rest.
     unrecovered: Sequence[MissedRule] = ()
     recovered: Sequence[str] = ()
+    untestable: Sequence[str] = ()
     sampler: Any = None
     learner: Any = None
     settings: Settings | None = None
@@ -89,7 +92,7 @@ class Result:
         return f"{self._adapter.name} on {self.domain.name}, {len(self.train):,} rows"
 
     def __repr__(self) -> str:
-        return display.as_text(self._title, self.metrics, self.unrecovered)
+        return display.as_text(self._title, self.metrics, self.unrecovered, self.untestable)
 
     def _repr_html_(self) -> str:
-        return display.as_html(self._title, self.metrics, self.unrecovered)
+        return display.as_html(self._title, self.metrics, self.unrecovered, self.untestable)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from sklearn.base import clone
 
 from knowgen.domains.base import Dataset, Domain
+from knowgen.domains.data import DataDomain
 from knowgen.domains.drift import Drift
 from knowgen.learners.adapter import Adapter
 from knowgen.learners.training import Training
@@ -19,6 +20,7 @@ from knowgen.run.result import Result
 from knowgen.run.stopwatch import Stopwatch
 from knowgen.run.trainers import trainer_for
 from knowgen.sampling.corruption import rare_class
+from knowgen.scoring.audit import audit_tables
 from knowgen.scoring.coverage import coverage_metrics, imbalance_metrics
 from knowgen.scoring.drift import DriftScorer
 from knowgen.scoring.training import TrainingScorer, curves, curves_csv
@@ -92,6 +94,9 @@ def run(
 
     presented = trainer.presented(batch, step)
     found = scorer.finish(step, trainer.model, presented)
+    tables |= found.tables
+    if isinstance(domain, DataDomain) and scorer.rules is not None:
+        tables |= audit_tables(domain, scorer.rules, data.tests[0], tables["rules.csv"])
     metrics = found.metrics | data.metrics | _data_metrics(data, batch, presented, settings)
     metrics |= {"fit_seconds": stopwatch.seconds, "fit_cpu_seconds": stopwatch.cpu_seconds}
     if checkpoints:
@@ -108,9 +113,10 @@ def run(
         train=batch.rows,
         test=data.tests[-1],
         rules=scorer.rules,
-        tables=tables | found.tables,
+        tables=tables,
         unrecovered=found.unrecovered,
         recovered=found.recovered,
+        untestable=found.untestable,
         sampler=sampler,
         learner=clone(learner, safe=False),
         settings=settings,

@@ -107,13 +107,14 @@ def file_rows(domain: Domain, sampler: Any, settings: Settings) -> FileRows | No
     if isinstance(domain, DataDomain):
         if isinstance(sampler, FromFile):
             raise KnowgenError(
-                "domain=data trains on its own file, and sampler=file needs a known concept. Give "
-                "domain.path=TRAINING_FILE and domain.test_path=TEST_FILE."
+                "domain=data and domain.inputs train on their own file, and sampler=file needs a "
+                "known concept to draw test rows from. For data, give domain.path=TRAINING_FILE "
+                "and domain.test_path=TEST_FILE."
             )
         if not isinstance(sampler, RIS) or settings.n_test != Settings.n_test:
             logger.warning(
-                "sampler and n_test have no effect with domain=data, whose rows come from its "
-                "file. domain.test_share sets the share that is held out."
+                "sampler and n_test have no effect with domain=data or domain.inputs, whose rows "
+                "come from a file. domain.test_share sets the share that is held out."
             )
         (rows, test), source = domain.split(settings.rng(Stream.TEST)), domain.name
         if not domain.has_test_file:

@@ -80,13 +80,6 @@ def take(overrides: Overrides, key: str) -> str | None:
     return None if value is None else str(value)
 
 
-def take_switch(overrides: Overrides, key: str) -> bool:
-    value = (take(overrides, key) or "false").lower()
-    if value not in ("true", "false"):
-        raise KnowgenError(f"{key} must be true or false, not {value!r}.")
-    return value == "true"
-
-
 def take_store(overrides: Overrides) -> tuple[Location, str | None]:
     """Remove the `tracking.*` overrides, and return the store and the experiment that they name."""
     is_uri_typed = "tracking.uri" in overrides
