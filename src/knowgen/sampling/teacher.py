@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Inputs, PackedBits
 from knowgen.domains.base import Dataset, Domain
+from knowgen.domains.judged_rules import JudgedRules, judged_rules
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.errors import KnowgenError
 from knowgen.rules import algebra
@@ -21,7 +22,6 @@ from knowgen.rules.conditions import Floats, Mask
 from knowgen.rules.regions import Regions, breaking, inside
 from knowgen.rules.rejection import FilteredRegions
 from knowgen.sampling.samplers import InRounds
-from knowgen.domains.judged_rules import JudgedRules, judged_rules
 
 # A rule's positive row is the best of a few, from the latest rows of the set and some new draws.
 _N_CHOICES, _N_LATEST_ROWS, _N_DRAWS = 16, 256, 32
