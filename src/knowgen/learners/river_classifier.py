@@ -46,7 +46,7 @@ class RiverClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
 
     def fit(self, X: Any, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        vars(self).pop("estimator_", None)
+        self.__dict__.pop("estimator_", None)
         return self.partial_fit(X, y, classes)
 
     def partial_fit(self, X: Any, y: ArrayLike, classes: ArrayLike | None = None) -> Self:

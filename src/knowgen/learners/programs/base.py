@@ -56,7 +56,7 @@ class ProgramClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mi
     format: str
     random_state: Any
 
-    def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+    def fit(self, X: Any, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Write the rows to a temporary file, and run the program on it.
 
         Parameters
@@ -92,7 +92,7 @@ class ProgramClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mi
         self.output_ = output.stdout
         return self
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
+    def predict(self, X: Any) -> NDArray[Any]:
         """The program's class for each row.
 
         Parameters
