@@ -267,8 +267,9 @@ class GroupedRuns:
             )
         if OWN_CODE in self.keys:
             self.notify("Your own code changed between runs, so each version has its own groups.")
-        n_mixed = sum(len({run.tags.get(SOURCE_TAG) for run in g.runs}) > 1 for g in self.groups)
-        if n_mixed and not self.pool:
+        # Pooled learners differ in their source anyway, so it is replicates that are compared.
+        groups = grouping.gather(self.runs, ()) if self.pool else self.groups
+        if n_mixed := sum(len({run.tags.get(SOURCE_TAG) for run in g.runs}) > 1 for g in groups):
             self.notify(
                 f"The runs of {counted(n_mixed, 'group')} were made with different versions of "
                 "knowgen or its libraries."

@@ -100,6 +100,10 @@ def _blocks(
     elif not (comparison.asked_metrics or markup.fits(shown[0], width)):
         main = [m for m in comparison.headline_metrics if m not in IF_THERE_IS_ROOM]
         shown[0] = results.summary_table(comparison, main)
+    # The tables are read together, so a note that they share is given once.
+    shown[1:] = [
+        replace(t, notes=[n for n in t.notes if n not in shown[0].notes]) for t in shown[1:]
+    ]
     return [markup.paragraph(context, width), *(markup.terminal(table, width) for table in shown)]
 
 
