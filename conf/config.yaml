@@ -37,6 +37,7 @@ influence: false        # measure which features the model uses, and which the c
 complexity: false       # measure the training set's complexity, after Ho and Basu
 
 resume: false           # skip runs that have finished with the same settings and source
+time_limit: null        # the seconds for one run's tuning, training and scoring, after which it fails
 objective: null         # the metric that each job returns to a Hydra sweeper such as Optuna
 log_figures: true       # draw and store each run's figures, which takes longer than a small run
 log_model: false        # also store the trained model as an MLflow model

@@ -12,7 +12,7 @@ SEED_KEYS = ("data_seed", "learner_seed")
 #: With `seed`, which is only their default.
 ALL_SEED_KEYS = ("seed", *SEED_KEYS)
 #: These say what becomes of a result, and cannot change it.
-BOOKKEEPING_KEYS = ("resume", "objective", "log_figures", "log_model", "tracking")
+BOOKKEEPING_KEYS = ("resume", "time_limit", "objective", "log_figures", "log_model", "tracking")
 
 # A key added after stored format 1 goes here with its default as logged, so that at that default
 # it does not part new runs from old ones. A test holds conf/ to this. A parameter that another

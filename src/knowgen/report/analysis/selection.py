@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from knowgen.errors import KnowgenError, did_you_mean
 from knowgen.records.identity import is_file_key
-from knowgen.records.stored_run import CLASSES_TAG, CONCEPT_TAG, StoredRun
+from knowgen.records.stored_run import CLASSES_TAG, CONCEPT_TAG, ERROR_TAG, StoredRun
 from knowgen.report.analysis.param_values import counted, meaning
 
 EXPERIMENT = "tracking.experiment"
@@ -108,10 +108,16 @@ def describe_unmatched(
 
 
 def describe_unfinished(runs: Iterable[StoredRun]) -> str:
-    """Such as `3 unfinished runs (2 failed, 1 killed)`, or nothing if all finished."""
-    counts = Counter(run.status for run in runs if run.status != "FINISHED")
-    parts = [f"{n} {_STATUS_WORDS.get(status, status.lower())}" for status, n in counts.items()]
+    """Such as `3 unfinished runs (2 failed, 1 timed out)`, or nothing if all finished."""
+    counts = Counter(_ending(run) for run in runs if run.status != "FINISHED")
+    parts = [f"{n} {ending}" for ending, n in counts.items()]
     return f"{counted(counts.total(), 'unfinished run')} ({', '.join(parts)})" if counts else ""
+
+
+def _ending(run: StoredRun) -> str:
+    if run.tags.get(ERROR_TAG, "").startswith("It timed out"):
+        return f"timed out with learner={run.params.get('learner')}"
+    return _STATUS_WORDS.get(run.status, run.status.lower())
 
 
 def _as_words(values: Sequence[str]) -> list[str]:
