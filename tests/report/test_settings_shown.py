@@ -78,3 +78,11 @@ def test_a_legend_names_a_class_without_its_module():
     comparison = compare(*(f"learner={x} n_train=9" for x in ("sklearn.svm.SVC", "a.T", "b.T")))
     (chart,) = trends.against(comparison, comparison.summary(), "n_train", None, {})
     assert [text.get_text() for text in chart.figure.legends[0].texts] == ["a.T", "b.T", "SVC"]
+
+
+@pytest.mark.parametrize(("sources", "is_said"), [("aabb", False), ("abbb", True)])
+def test_mixed_versions_are_named_under_pooling(sources, is_said):
+    lines = [f"learner={name} seed={seed}" for name in ("knn", "tree") for seed in range(2)]
+    runs = [stored(line, source=source) for line, source in zip(lines, sources, strict=True)]
+    notices = Comparison(runs, Archive(), pool=["learner"]).notices
+    assert any("different versions" in notice for notice in notices) == is_said

@@ -30,7 +30,7 @@ def influences(comparison: GroupedRuns, data: pd.DataFrame) -> list[Chart]:
                 own = data.loc[[position[group]]].set_index("feature").reindex(names)
                 concept, model = own["in_concept"].to_numpy(), own["in_model"].to_numpy()
                 influence_bars.draw(axes, names, concept, model, peaks.to_numpy().max())
-                axes.set_title(layout.panel_title(group.label(comparison.keys), n_columns))
+                axes.set_title(layout.panel_title(comparison.name(group), n_columns))
             layout.label_x(all_axes, influence_bars.AXIS_LABEL, once=True)
             layout.legend_below(figure, influence_bars.LOOKS)
             charts.append(Chart(figure, caption))

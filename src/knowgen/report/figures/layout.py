@@ -88,7 +88,7 @@ def arrange(
             name: [group for group in block if group.runs[0].run_id in run_ids]
             for name, run_ids in named_lines.items()
         } or {line[0].label(line_keys): line for line in members}
-        panels.append(Panel(without_modules([block[0].label(title_keys)])[0], lines))
+        panels.append(Panel(block[0].label(title_keys), lines))
     return panels
 
 
@@ -163,7 +163,7 @@ def metric_grid(
 
 
 def panel_title(title: str, n_columns: int) -> str:
-    width = 100 // n_columns
+    width, (title,) = 100 // n_columns, without_modules([title])
     return (
         "\n".join(wrap(line, width) for line in title.split(", ")) if len(title) > width else title
     )

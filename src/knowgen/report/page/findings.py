@@ -122,8 +122,8 @@ def _tests(comparison: GroupedRuns, metric: str) -> str:
         gap = show(metric, abs(row["difference"]))
         leads.append(f"{key}{higher} is above {lower} by {gap}{where}")
     if leads:
-        scope = "The largest gaps" if leads[_MOST_LEADS:] else "On average"
-        text += f" {scope}: {'; '.join(leads[:_MOST_LEADS])}."
+        scope = "Among the largest gaps" if leads[_MOST_LEADS:] else "On average"
+        text += f" {scope}, {'; '.join(leads[:_MOST_LEADS])}."
     if n_open:
         text += f" For {n_open}, a test needs at least {needed:.0f} {units}."
     return text
@@ -200,10 +200,10 @@ def why_missed(comparison: GroupedRuns) -> list[str]:
         if n_overgeneral := row["n_supported_overgeneral"]:
             text += f" It ignored a condition of {n_overgeneral:,}."
         if sizes := [run.metrics["n_rules"] for run in group.runs if "n_rules" in run.metrics]:
-            true_size = (row["n_rules"] + row["n_defaults"]) / row["n"]
+            true_size = show("n_rules", row["n_rules"] / row["n"])
             text += (
                 f" Its models average {show('n_rules', sum(sizes) / len(sizes))} rules, where the "
-                f"concept has {show('n_rules', true_size)}."
+                f"concept has {true_size}{' and a default' * bool(row['n_defaults'])}."
             )
         paragraphs.append(text)
     return paragraphs
