@@ -8,3 +8,9 @@ n_irrelevant: 0       # further features, on the right, that do not affect the c
 resolution: 10        # the points along each real attribute of the grid that SIS walks
 ordered: false        # true if the first rule that matches an input decides its class
 partial: false        # true if a table of single inputs is meant to leave the other inputs out
+inputs: null          # a data file, whose rows are then the only inputs; the keys below need it
+test_share: 0.25      # the share of each class of those rows that is held out
+ignore: null          # columns to leave out; null leaves out ids and one titled class, target or label
+nominal: null         # columns of numbers that are codes, such as [0,3]; or all
+header: null          # whether the first row holds names; null lets its cells decide
+decimal: null         # point or comma, where the numbers do not show their decimal mark

@@ -16,7 +16,7 @@ BOOKKEEPING_KEYS = ("resume", "time_limit", "objective", "log_figures", "log_mod
 
 # A key added after stored format 1 goes here with its default as logged, so that at that default
 # it does not part new runs from old ones. A test holds conf/ to this. A parameter that another
-# learner had before goes by its class.
+# learner or domain had before goes by its class.
 LATER_DEFAULTS = {
     "influence": "false",
     "missing_rate": "0.0",
@@ -36,6 +36,10 @@ LATER_DEFAULTS = {
     "learner.absumption": "false",
     "learner.accuracy": "power",
     "knowgen.UCSClassifier.action_set_subsumption": "false",
+    "domain.inputs": "None",
+    "knowgen.from_rules.test_share": "0.25",
+    "knowgen.from_rules.ignore": "None",
+    "knowgen.from_rules.nominal": "None",
 }
 
 _LONGEST_PARAM = 6000
@@ -113,7 +117,7 @@ def is_count_or_share(key: str) -> bool:
 
 
 def is_file_key(key: str) -> bool:
-    return key.endswith((".path", "_path"))
+    return key.endswith((".path", "_path", "domain.inputs"))
 
 
 def is_concept_file(key: str, params: Mapping[str, str]) -> bool:
@@ -122,10 +126,11 @@ def is_concept_file(key: str, params: Mapping[str, str]) -> bool:
 
 
 def _decides_result(key: str, params: Mapping[str, str]) -> bool:
-    value, by_class = params[key], key.replace("learner", params.get("learner._target_", ""), 1)
+    owner, _, name = key.partition(".")
+    value, by_class = params[key], f"{params.get(f'{owner}._target_')}.{name}"
     later_default = LATER_DEFAULTS.get(key, LATER_DEFAULTS.get(by_class))
     return not (
-        key.partition(".")[0] in ("seed", "experiment", "tuned", *BOOKKEEPING_KEYS)
+        owner in ("seed", "experiment", "tuned", *BOOKKEEPING_KEYS)
         or key in ("domain.path", "domain.partial")  # the second only lets a file be read
         or (is_file_key(key) and value == "None")
         or (later_default is not None and canonical(key, later_default) == canonical(key, value))
