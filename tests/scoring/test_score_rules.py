@@ -170,6 +170,7 @@ def test_rules_of_another_kind_or_with_other_actions_are_refused():
 def test_no_share_of_o_is_given_where_the_closest_cover_is_out_of_reach(monkeypatch):
     cyclic = from_rules(rules=[f"{value:03b}:{int(value not in (0, 7))}" for value in range(8)])
     assert cyclic.optimal is not None
+    monkeypatch.setattr(setcover, "_SMALL_TABLE", -1)
     monkeypatch.setattr(setcover, "MAX_ENTRIES", -1)
     rules = ["01#:1", "0#1:1", "#01:1", "10#:1", "else 0"]
     metrics = score_rules(cyclic, rules, ordered=False).metrics

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import logging
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from knowgen.bits import Inputs
 from knowgen.domains.dataset import Dataset
 from knowgen.domains.planted import PlantedConcept
 from knowgen.formats.csv_writer import table_csv
 from knowgen.moved import keep_old_names
+from knowgen.rules.conditions import Positions
 from knowgen.rules.phrases import default_phrase, input_phrases
+from knowgen.rules.schema import Schema
 from knowgen.rules.voting import share_matched
 from knowgen.scoring.accuracy import Classifier
 from knowgen.scoring.missed_rule import MissedRule
@@ -133,7 +137,7 @@ class Recovery:
         ignored: dict[int, list[str]] = {rule: [] for rule in rules.tolist()}
         for region in failing[regions.feature[failing] >= 0].tolist():
             ignored[regions.rule[region]].append(concept.schema.names[regions.feature[region]])
-        texts, names = input_phrases(concept.schema, examples), [*concept.class_names, None]
+        texts, names = self._example_texts(rules, examples), [*concept.class_names, None]
         truths, answers = concept.classify(examples), classify(examples)
         lacking = dict(enumerate(self._lacking))
         return {
@@ -150,6 +154,20 @@ class Recovery:
             )
             for rule, text, truth, answer in zip(ignored, texts, truths, answers, strict=True)
         }
+
+    def _example_texts(self, rules: Positions, examples: Inputs) -> list[str]:
+        """A file's rows are wide, so each shows what its rule tests, or else what any rule does."""
+        schema = self._concept.schema
+        if not (isinstance(self._concept, PlantedConcept) and schema.named):
+            return input_phrases(schema, examples)
+        is_tested = self._regions.rules.conditions.constrained(schema)
+        is_tested = np.vstack([is_tested, np.zeros(len(schema), dtype=bool)])  # the default
+        is_tested[~is_tested.any(axis=1)] = is_tested.any(axis=0)
+        texts = []
+        for rule, row in zip(rules, np.asarray(examples), strict=True):
+            shown = Schema(tuple(compress(schema, is_tested[rule])))
+            texts += [f"a row with {text}" for text in input_phrases(shown, row[is_tested[rule]])]
+        return texts
 
     @cached_property
     def _names(self) -> list[str]:
