@@ -81,7 +81,8 @@ def test_commands_parse_and_their_settings_are_valid(page):
             assert files.load(options.subject)
         if options.command not in ("run", "generate", "optimal", "score"):
             continue
-        if page.stem in ("extending", "operators"):  # whose tests write their files and run them
+        # Their own tests write their files and run them.
+        if page.stem in ("extending", "operators", "other-programs"):
             continue
         for key in ("out", "rules", *score._READING_KEYS):
             typed.pop(key, None)

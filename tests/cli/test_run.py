@@ -1,3 +1,4 @@
+import shutil
 import statistics
 from pathlib import Path
 
@@ -199,9 +200,11 @@ def test_chdir_moves_the_job_but_not_the_store_or_its_files(cli):
     assert len(list(Path().rglob("mlflow.db"))) == 1
 
 
-@pytest.mark.parametrize("learner", catalogue.files("learner"))
+@pytest.mark.parametrize("learner", sorted(catalogue.files("learner").keys() - {"command"}))
 @pytest.mark.parametrize("domain", ["position", "gaussians"])
 def test_every_learner_runs_on_bits_and_on_real_values(cli, domain, learner):
+    if learner in ("weka", "jrip", "part", "j48") and not shutil.which("weka"):
+        pytest.skip("needs Debian's weka")
     brief = {"xcs": QUICK, "ucs": QUICK, "mlp": "learner.max_iter=5"}.get(learner, "")
     line = f"run domain={domain} learner={learner} n_train=100 n_test=50 {brief}"
     if domain == "position" and learner in ("ripper", "rule_list"):
