@@ -109,7 +109,8 @@ def against(
                 line = pd.concat([rows[group, metric] for group in sorted(xs, key=xs.__getitem__)])
                 _points_with_bars(axes, sorted(xs.values()), line, looks[name])
 
-    figures = _figures(comparison, panels, rows, draw, short_key(setting))
+    x_label = "training rows" if setting == SIZE else short_key(setting)
+    figures = _figures(comparison, panels, rows, draw, x_label)
     return [Chart(figure, f"{names} {caption}") for figure, names in figures]
 
 

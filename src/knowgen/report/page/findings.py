@@ -111,7 +111,7 @@ def _tests(comparison: GroupedRuns, metric: str) -> str:
     clear, n_open = tests[verdicts.str.contains("higher")], (verdicts == TOO_FEW).sum()
     pairs = counted(len(tests), "pair")
     if is_too_short(tests):
-        return f"There are too few {units} to test {pairs} of groups: {needed:.0f} are needed."
+        return f"There are too few {units} to test the differences: {needed:.0f} are needed."
     text = f"Of {pairs} of groups compared, {len(clear) or 'none'} differed clearly in {name}."
     leads = []
     for row in clear.sort_values("difference", key=abs, ascending=False).to_dict("records"):
