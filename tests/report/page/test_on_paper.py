@@ -57,7 +57,7 @@ def test_a_report_of_real_runs_opens_with_findings_and_shows_every_figure(cli, h
     browser.goto((home / "report" / "index.html").as_uri())
 
     assert browser.title() == "knn and tree on monks"
-    assert "Mean %[R]" in browser.locator("section").first.inner_text()
+    assert "To recover every rule" in browser.locator("section").first.inner_text()
     assert {"%[R]", "ris"} <= set(browser.locator("#terms dt").all_inner_texts())
     browser.get_by_role("link", name=re.compile("Which rules were missed")).click()
     first = browser.locator("section:target").inner_text()
