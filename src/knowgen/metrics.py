@@ -90,6 +90,15 @@ _TABLE = (
         None,
         "of the concept's rules are supported by the training rows",
     ),
+    Metric(
+        "pct_stale",
+        "stale rules (%)",
+        "percent",
+        "lower",
+        "of the former concept's rules that are now false are still followed",
+        exact_if="recovered_exact",
+        shown_in=("curves", "trajectory"),
+    ),
     Metric("mean_best_overlap", "mean best overlap", "share", "higher"),
     Metric(
         "train_accuracy",
@@ -158,6 +167,8 @@ _TABLE = (
     Metric("fit_seconds", "seconds to fit", "number", "lower"),
     Metric("fit_cpu_seconds", "CPU seconds to fit", "number", "lower"),
     Metric("n_trials", "trials", "count"),
+    Metric("n_phases", "phases", "count"),
+    Metric("n_rounds", "rounds", "count"),
     Metric("n_niches", "niches", "count"),
     Metric("niches_covered", "niches covered", "count"),
     Metric("inputs_covered", "inputs covered", "count"),
@@ -169,6 +180,9 @@ METRICS = {metric.name: metric for metric in _TABLE}
 TIMES = {metric.name: metric.time_of for metric in _TABLE if metric.time_of}
 #: The last columns of a default table without %[O], which a narrow terminal leaves out.
 IF_THERE_IS_ROOM = ("trials_to_best_action", "n_rules")
+
+#: Followed by the number of a phase of a drift, from 1.
+ROWS_TO_RECOVER = "rows_to_recover_phase_"
 
 _RANKS = {name: rank for rank, name in enumerate(METRICS)}
 # These are logged once for each class, as NAME_class_0 and so on.
@@ -186,6 +200,9 @@ def look_up(name: str) -> Metric | None:
     """
     if name.startswith("complexity_"):
         return Metric(name, name.removeprefix("complexity_").upper(), "number")
+    if is_recovery_time(name):
+        title = f"rows to recover in phase {name.removeprefix(ROWS_TO_RECOVER)}"
+        return Metric(name, title, "count", "lower", time_of=RECOVERED.name)
     stem, _, index = name.partition("_class_")
     return _OF_CLASS.get(stem) if index.isdecimal() else METRICS.get(name)
 
@@ -206,8 +223,18 @@ def label(metric: str, class_names: Sequence[str] = ()) -> str:
     return f"{row.title} of {_ordinal(index + 1)} class"
 
 
+def is_recovery_time(metric: str) -> bool:
+    return metric.startswith(ROWS_TO_RECOVER) and metric.removeprefix(ROWS_TO_RECOVER).isdecimal()
+
+
+def is_time(metric: str) -> bool:
+    """Whether it is a time to 100%, which a run that never got there does not log."""
+    return metric in TIMES or is_recovery_time(metric)
+
+
 def goal(time: str) -> str:
     """What a time to 100% waits for, such as `100% [O]`."""
+    time = "trials_to_recovered" if is_recovery_time(time) else time
     return METRICS[time].title.removeprefix("trials to ")
 
 
@@ -240,7 +267,10 @@ def headline(available: Iterable[str]) -> list[str]:
     """The metrics of a default table: the main scores, and more where there is room."""
     present = set(available)
     wanted = shown_in("table")
-    if "pct_optimal" in present:
+    if "n_phases" in present:
+        wanted = [RECOVERED.name, "test_accuracy", "pct_stale"]
+        wanted += in_order(filter(is_recovery_time, present))
+    elif "pct_optimal" in present:
         wanted += ["trials_to_optimal"]
     elif "pct_best_action" in present:
         wanted += IF_THERE_IS_ROOM

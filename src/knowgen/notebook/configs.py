@@ -15,8 +15,10 @@ from knowgen.cli.config import catalogue, components, overrides
 from knowgen.cli.config.composing import Composer
 from knowgen.cli.config.config import Config
 from knowgen.domains.base import Domain
+from knowgen.domains.drift import Drift
 from knowgen.domains.files import from_rules
 from knowgen.domains.recipes import Recipe
+from knowgen.errors import KnowgenError
 from knowgen.records.inputs import digest_of
 from knowgen.settings import Settings
 
@@ -27,8 +29,9 @@ _composer = cache(Composer)
 
 def config_of(domain: Domain, sampler: Any, learner: Any, settings: Settings) -> Config:
     """Each object takes the built-in choice that is nearest to it, or else its import path."""
+    first, *later = domain.phases if isinstance(domain, Drift) else [domain]
     recipes: dict[str, Recipe] = {
-        "domain": _recipe_of(domain),
+        "domain": _recipe_of(first),
         "sampler": (type(sampler), _arguments_of(sampler)),
         "learner": (type(learner), _arguments_of(learner)),
     }
@@ -42,7 +45,20 @@ def config_of(domain: Domain, sampler: Any, learner: Any, settings: Settings) ->
     for group, (_, node, changed) in chosen.items():
         values[group] = node | changed
         typed |= {f"{group}.{key}": value for key, value in changed.items()}
+    if later:
+        values["drift"] = typed["drift"] = [_drift_entry(p, values["domain"]) for p in later]
     return replace(config, values=config.values | values, choices=choices, typed=typed)
+
+
+def _drift_entry(phase: Domain, first: dict[str, Any]) -> dict[str, Any]:
+    """The settings in which a phase departs from the first, or all if it is of another family."""
+    _, node, changed = _nearest("domain", *_recipe_of(phase))
+    node = node | changed
+    if DESCRIBED in (node.get("path"), first.get("path")):
+        raise KnowgenError("track needs each phase of a Drift to come from a family or from_rules.")
+    if node["_target_"] != first["_target_"]:
+        return node
+    return {key: value for key, value in node.items() if not _same(value, first.get(key))}
 
 
 def _recipe_of(domain: Domain) -> Recipe:

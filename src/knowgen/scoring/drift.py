@@ -11,7 +11,7 @@ from knowgen.domains.dataset import Dataset
 from knowgen.domains.drift import Drift
 from knowgen.formats.csv_writer import table_csv
 from knowgen.learners.adapter import Adapter
-from knowgen.metrics import TIMES
+from knowgen.metrics import ROWS_TO_RECOVER, TIMES
 from knowgen.rules.phrases import default_phrase
 from knowgen.rules.ruleset import Rules
 from knowgen.scoring.accuracy import DistinctInputs
@@ -83,7 +83,7 @@ class DriftScorer:
             points = self._scorers[phase].points
             if steps := [at for at, point in points.items() if point.get("pct_recovered") == 100]:
                 n_rows = steps[0] - phase * self._n_train
-                found.metrics[f"rows_to_recover_phase_{phase}"] = float(n_rows)
+                found.metrics[f"{ROWS_TO_RECOVER}{phase}"] = float(n_rows)
         rows = [(at, *row) for at, change in self._changes.items() for row in change.rows()]
         if rows:
             columns = map(list, zip(*rows, strict=True))

@@ -6,11 +6,10 @@ from fractions import Fraction
 
 from knowgen.errors import KnowgenError
 from knowgen.records.corrections import OWN_CODE, VERSION
+from knowgen.records.stored_run import StoredRun
 from knowgen.report.analysis import grouping
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.selection import CONCEPT, CONCEPT_SEED, EXPERIMENT, value_of
-
-_CHECKPOINT_KEYS = ("learner.n_trials", "n_checkpoints")
 
 
 def check_pools(groups: Sequence[Group], pool: Sequence[str]) -> None:
@@ -39,10 +38,17 @@ def uneven_pool_keys(groups: Sequence[Group], pool: Sequence[str]) -> list[str]:
 def differ_in_checkpoints(a: Group, b: Group) -> bool:
     """Whether two groups read their times to 100% at different trials."""
 
-    def values(group: Group, key: str) -> set[str | None]:
-        return {run.params.get(key) for run in group.runs if "n_trials" in run.metrics}
+    def schedules(group: Group) -> set[object]:
+        return {_schedule(run) for run in group.runs if "n_trials" in run.metrics}
 
-    return any(values(a, key) != values(b, key) for key in _CHECKPOINT_KEYS)
+    return schedules(a) != schedules(b)
+
+
+def _schedule(run: StoredRun) -> tuple[object, ...]:
+    if "n_rounds" in run.metrics:
+        return "rounds", run.metrics["n_rounds"], run.metrics["n_trials"]
+    length = "n_train" if "n_phases" in run.metrics else "learner.n_trials"
+    return run.params.get(length), run.params.get("n_checkpoints")
 
 
 def _is_uneven(groups: Sequence[Group], keys: Sequence[str]) -> bool:

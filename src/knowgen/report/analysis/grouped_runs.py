@@ -14,6 +14,7 @@ from knowgen.records.corrections import OWN_CODE, VERSION
 from knowgen.records.stored_run import SOURCE_TAG, RunArchive, StoredRun
 from knowgen.report.analysis import confounds, curves, grouping, selection, summaries, versions
 from knowgen.report.analysis import rule_outcomes as outcomes
+from knowgen.report.analysis.drift import rule_changes
 from knowgen.report.analysis.paired_tests import paired_tests
 from knowgen.report.analysis.param_values import counted, meaning, sort_key
 from knowgen.report.analysis.rows_needed import SIZE, rows_needed, share_recovered
@@ -152,6 +153,10 @@ class GroupedRuns:
         histories = outcomes.rule_histories(self.groups, self._files)
         return self._labelled(outcomes.rule_discovery(self.groups, histories))
 
+    def rule_changes(self) -> pd.DataFrame:
+        """A row per group, change of concept and rule: if and when the models followed."""
+        return self._labelled(rule_changes(self.groups, self._files))
+
     def influence(self) -> pd.DataFrame:
         """A row per group and feature: its influence on the concept and on the model."""
         return self._labelled(outcomes.influence(self.groups, self._files))
@@ -277,7 +282,7 @@ class GroupedRuns:
 
 
 def _a_time(metric: str) -> str:
-    if metric not in metric_names.TIMES:
+    if not metric_names.is_time(metric):
         raise KnowgenError(
             f"{metric} is not a time to 100%. {did_you_mean(metric, metric_names.TIMES)}"
         )

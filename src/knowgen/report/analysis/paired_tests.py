@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knowgen.metrics import TIMES
+from knowgen.metrics import is_time
 from knowgen.report.analysis import confounds, splits, statistics
 from knowgen.report.analysis.grouping import Group, naming_keys, unit_name
 from knowgen.report.analysis.statistics import ALPHA, MIN_PAIRS
@@ -81,7 +81,7 @@ def _obstacle(a: Group, b: Group, metric: str, pool: Sequence[str]) -> str:
     """Why a test of the pair would mislead; empty if it would not."""
     if splits.is_fixed([*a.runs, *b.runs]):
         return "one fixed test file"
-    if metric in TIMES and confounds.differ_in_checkpoints(a, b):
+    if is_time(metric) and confounds.differ_in_checkpoints(a, b):
         return "the checkpoints differ"
     if confounds.uneven_pool_keys([a, b], pool):
         return "the pooled values differ"
@@ -102,7 +102,7 @@ def _compare(a: Group, b: Group, metric: str, pool: Sequence[str]) -> dict[str, 
         return row | {"verdict": f"no {unit_name([a, b])} in common"}
 
     values = np.concatenate([first.values[in_a], second.values[in_b]])
-    if metric in TIMES:
+    if is_time(metric):
         solved = np.concatenate([first.solved[in_a], second.solved[in_b]])
         values = statistics.capped_trials(values, solved)
         row |= {"success_rate_a": solved[:n_a].mean(), "success_rate_b": solved[n_a:].mean()}

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from knowgen.metrics import METRICS, TIMES, limits
+from knowgen.metrics import METRICS, RECOVERED, ROWS_TO_RECOVER, TIMES, is_time, limits
 from knowgen.report.analysis import splits, statistics
+from knowgen.report.analysis.drift import change_points
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import sort_key
 
@@ -26,6 +27,9 @@ def run_values(metrics: dict[str, float]) -> dict[str, float]:
     if "n_trials" not in metrics:
         # A learner that is fitted in one go has no time to 100%.
         return {name: value for name, value in metrics.items() if name not in TIMES}
+    if "n_phases" in metrics:
+        changes = change_points(metrics) if RECOVERED.name in metrics else []
+        return {f"{ROWS_TO_RECOVER}{n + 1}": changes[0] for n in range(len(changes))} | metrics
     spent = {time: metrics["n_trials"] for time in TIMES if METRICS[time].timed_if in metrics}
     return spent | metrics
 
@@ -73,7 +77,7 @@ def summary(groups: Sequence[Group], metrics: Sequence[str]) -> pd.DataFrame:
         "n_data_seeds": by_unit.count().to_numpy(),
         "ci_low": low.clip(floor, ceiling) * complete,
         "ci_high": high.clip(floor, ceiling) * complete,
-        "success_rate": np.where([metric in TIMES for metric in metrics], share, np.nan),
+        "success_rate": np.where([is_time(metric) for metric in metrics], share, np.nan),
     }
     return pd.DataFrame({name: np.broadcast_to(c, n.shape)[n > 0] for name, c in columns.items()})
 

@@ -37,6 +37,6 @@ def scatter(
         axes.set_ylabel(comparison.label(versus))
     layout.legend_below(figure, looks)
     caption = "A point for each run, and Spearman's rank correlation."
-    if any(metric in metric_names.TIMES for metric in (versus, *metrics)):
+    if any(metric_names.is_time(metric) for metric in (versus, *metrics)):
         caption += " Open marks are runs that never reached 100%."
     return [Chart(figure, caption)]

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from knowgen import metrics as metric_names
 from knowgen.errors import first_few
+from knowgen.report.analysis.drift import change_points
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import as_number, counted, listed, short_key, sort_key
@@ -32,12 +33,16 @@ def curves(
 ) -> list[Chart]:
     """From `Comparison.curves`."""
     start, last = axis_start(data["step"].to_numpy()), data["step"].max()
+    if "n_phases" in comparison.available_metrics:  # a log scale would squeeze the later phases
+        start = 0
     data, band = bands.with_band(data[data["step"] >= start / 2], comparison.unit)
     rows = bands.by_group_and_metric(comparison, data)
     panels = layout.arrange(comparison, bands.groups_in(comparison, data), panel_keys, named_lines)
     caption = f"Mean over {bands.count(data['n'], 'run')} a line, with {band}."
     if (data["n_running"] < data["n"]).any():
         caption += " A run that has ended keeps its last value."
+    if "n_phases" in comparison.available_metrics:
+        caption += " The concept changes at each dashed line."
     caption += _estimates(comparison, rows)
     if n_without := sum("n_trials" not in group.metric_names for group in comparison.groups):
         caption += (
@@ -50,9 +55,12 @@ def curves(
                 axes.plot(curve["step"], curve["mean"], linewidth=1.3, **looks[name])
                 edges, colour = (curve["low"], curve["high"]), looks[name]["color"]
                 axes.fill_between(curve["step"], *edges, color=colour, alpha=0.15, lw=0)
+        runs = (run for _, group in panel.each_group() for run in group.runs)
+        for step in {step for run in runs for step in change_points(run.metrics)}:
+            axes.axvline(step, **_CEILING)
         trial_axis(axes, start, last)
 
-    figures = _figures(comparison, panels, rows, draw, _TRIALS, marker="")
+    figures = _figures(comparison, panels, rows, draw, _steps_label(comparison), marker="")
     return [Chart(figure, f"{names} during training. {caption}") for figure, names in figures]
 
 
@@ -79,7 +87,7 @@ def solved(
         trial_axis(axes, start, last)
 
     caption = "The share of all runs that had reached 100% at some checkpoint (Kaplan–Meier)."
-    figures = _figures(comparison, panels, rows, draw, _TRIALS, marker="")
+    figures = _figures(comparison, panels, rows, draw, _steps_label(comparison), marker="")
     return [Chart(figure, caption) for figure, _ in figures]
 
 
@@ -174,6 +182,11 @@ def validation(comparison: GroupedRuns, data: pd.DataFrame) -> list[Chart]:
         )
         charts.append(Chart(figure, caption))
     return charts
+
+
+def _steps_label(comparison: GroupedRuns) -> str:
+    runs = (run for run in comparison.runs if "n_trials" in run.metrics)
+    return "labelled rows" if all("n_rounds" in run.metrics for run in runs) else _TRIALS
 
 
 def _points_with_bars(

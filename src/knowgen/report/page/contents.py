@@ -16,7 +16,7 @@ from knowgen.report.figures import boundaries, influence, rule_map, scatter, sco
 from knowgen.report.figures.layout import Chart, NamedLines
 from knowgen.report.page.findings import ALL_RECOVERED, findings, main_difference, why_missed
 from knowgen.report.page.sections import Section
-from knowgen.report.tables import inference, real_data, results, rules
+from knowgen.report.tables import drift, inference, real_data, results, rules
 from knowgen.report.tables.text_table import TextTable
 
 #: A string is a paragraph.
@@ -27,6 +27,7 @@ _DEFAULT_TITLES = {
     "rows_needed": "Rows needed",
     "table": "Results",
     "scores": "",
+    "drift": "After each change of concept",
     "rules": "Which rules were missed, and why",
     "stability": "Which learned rules come back",
     "influence": "Which features the models use",
@@ -37,7 +38,14 @@ _DEFAULT_TITLES = {
     "boundaries": "Decision boundaries",
 }
 # Past this many groups these would bury the report. A section can still ask for them.
-_MAX_GROUPS = {"scores": 88, "rules": 48, "stability": 24, "influence": 24, "boundaries": 8}
+_MAX_GROUPS = {
+    "scores": 88,
+    "rules": 48,
+    "drift": 48,
+    "stability": 24,
+    "influence": 24,
+    "boundaries": 8,
+}
 
 
 def contents(comparison: GroupedRuns, section: Section) -> list[Item]:
@@ -156,6 +164,12 @@ def _rules(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     return found
 
 
+def _drift(comparison: GroupedRuns, _section: Section) -> Sequence[Item]:
+    if not any(map(metric_names.is_recovery_time, comparison.available_metrics)):
+        raise KnowgenError("None of these runs has a concept of rules that changes.")
+    return [drift.recovery_table(comparison), drift.rule_changes_table(comparison)]
+
+
 def _influence(comparison: GroupedRuns, _section: Section) -> Sequence[Item]:
     if not len(data := comparison.influence()):
         raise KnowgenError("None of these runs was made with influence=true.")
@@ -204,6 +218,7 @@ _MAKERS: dict[str, Callable[[GroupedRuns, Section], Sequence[Item]]] = {
     "tests": _tests,
     "time_to_100": _time_to_100,
     "rules": _rules,
+    "drift": _drift,
     "stability": lambda comparison, _section: real_data.stability_tables(comparison),
     "against": _against,
     "boundaries": lambda comparison, _section: boundaries.boundaries(comparison),

@@ -24,6 +24,7 @@ KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "rows_needed": ((), ("panels",)),
     "recovery": ((), ()),
     "rules": ((), ()),
+    "drift": ((), ()),
     "stability": ((), ()),
     "influence": ((), ()),
     "against": (("setting",), ("metrics", "panels", "lines")),

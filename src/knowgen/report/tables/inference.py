@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from knowgen.metrics import NOTHING, TIMES, interval, show
+from knowgen.metrics import NOTHING, interval, is_time, show
 from knowgen.report.analysis import splits
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.paired_tests import TOO_FEW, is_too_short
@@ -25,7 +25,7 @@ def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> TextTable:
         metric, needed = row["metric"], row["seeds_needed"]
         by = f", by {short_key(row['between'])}" if row["between"] else ""
         labels = [comparison.label(metric) + by, *(row[name] for name in names)]
-        if metric in TIMES and row["n_data_seeds"]:
+        if is_time(metric) and row["n_data_seeds"]:
             labels[-2] += f" ({row['success_rate_a']:.0%})"
             labels[-1] += f" ({row['success_rate_b']:.0%})"
         bounds = interval(metric, row["ci_low"], row["ci_high"])
@@ -74,7 +74,7 @@ def _value_notes(comparison: GroupedRuns, data: pd.DataFrame) -> list[str]:
     notes = []
     if any(group.mark(metric) for metric in set(data["metric"]) for group in comparison.groups):
         notes.append("Some of these values were estimated from random draws.")
-    if data["metric"].isin(list(TIMES)).any():
+    if any(map(is_time, data["metric"])):
         notes.append(
             "Times are cut off where a pair's first unsolved run ended, and A and B show the "
             "share of their runs that reached 100%."
@@ -104,7 +104,7 @@ def correlation_table(comparison: GroupedRuns, metrics: Sequence[str], against: 
         f"In brackets, a 95% jackknife interval over {comparison.unit}s, not corrected for the "
         "many rows.",
     ]
-    if against in TIMES:
+    if is_time(against):
         notes.append("Runs that never reached 100% tie for the last rank.")
     return TextTable(
         ["metric", _units_header(comparison), "ρ", "ρ within settings"], rows, 1, data, notes

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from knowgen import metrics as metric_names
-from knowgen.metrics import ESTIMATE, NOTHING, RECOVERED, TIMES, interval, show
+from knowgen.metrics import ESTIMATE, NOTHING, RECOVERED, interval, is_time, show
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.rows_needed import SIZE
@@ -45,10 +45,10 @@ def summary_table(
         notes.append(f"In brackets, the 95% interval of the mean, with the {unit} as the unit.")
     if any(group.mark(metric) for group in groups for metric in shown):
         notes.append(ESTIMATE_NOTE)
-    if any(metric in TIMES for metric in shown):
+    if any(is_time(metric) for metric in shown):
         notes.append(
-            "Trials to the first checkpoint at 100%: all trials spent per success (runs that got "
-            "there / runs)."
+            "A time runs to the first checkpoint at 100%, and is all the trials or rows spent per "
+            "success (runs that got there / runs)."
         )
     ceilings = {run.metrics.get("bayes_accuracy", 1.0) for run in comparison.runs}
     if len(ceilings) == 1 and (ceiling := ceilings.pop()) < 1 and "test_accuracy" in shown:
@@ -139,7 +139,7 @@ def _estimate(row: Any, group: Group, intervals: bool) -> str:
     text = group.mark(row.metric) + show(row.metric, row.mean)
     if not math.isnan(row.std):
         text += f" ± {show(row.metric, row.std)}"
-    if row.metric in TIMES:
+    if is_time(row.metric):
         text = (
             f"{text if row.success_rate else 'never'} ({round(row.success_rate * row.n)}/{row.n})"
         )

@@ -10,8 +10,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from knowgen.metrics import METRICS, label, limits, shown_in
+from knowgen.report.analysis.drift import change_points
 from knowgen.report.figures.run.frame import RunFigure, shared_figure
-from knowgen.report.figures.style import COLOURS, axis_start, trial_axis
+from knowgen.report.figures.style import COLOURS, INK, axis_start, trial_axis
 
 if TYPE_CHECKING:
     from knowgen.run.result import Result
@@ -37,11 +38,16 @@ def draw_trajectory(result: Result, title: str) -> RunFigure | None:
         return None
 
     steps = max(curves.values(), key=len)[:, 0]
-    figure = shared_figure(_empty_figure, tuple(panels), axis_start(steps), _round_up(steps[-1]))
+    changes = change_points(result.metrics)
+    start = 0 if changes else axis_start(steps)
+    x_label = "labelled rows" if "n_rounds" in result.metrics else "training examples presented"
+    figure = shared_figure(_empty_figure, tuple(panels), start, _round_up(steps[-1]), x_label)
     for axes, (_, names, _) in zip(figure.axes, panels, strict=True):
         for index, name in enumerate(names):
             marker = "o" if len(curves[name]) <= _FEW_POINTS else ""
             axes.plot(*curves[name].T, marker=marker, markersize=3.5, **_look(index))
+        for step in changes:
+            axes.axvline(step, color=INK, linestyle=(0, (2, 2)), linewidth=0.9)
     figure.add_heading(title)
     return figure
 
@@ -56,7 +62,7 @@ def _round_up(value: float) -> float:
 
 
 def _empty_figure(
-    panels: tuple[tuple[str, tuple[str, ...], float], ...], start: float, end: float
+    panels: tuple[tuple[str, tuple[str, ...], float], ...], start: float, end: float, x_label: str
 ) -> RunFigure:
     """Each panel is the label of its axis, its metrics, and the top of its axis."""
     figure = RunFigure(max(4.1 * len(panels), 5.5), 3.7)
@@ -64,7 +70,7 @@ def _empty_figure(
     for column, (axis_label, names, top) in enumerate(panels):
         axes = figure.add_panel(column * stride + 0.7, 0.52, stride - 0.9, 2.4)
         trial_axis(axes, start, end)
-        axes.set(ylim=(0, 1.03 * top), xlabel="training examples presented", ylabel=axis_label)
+        axes.set(ylim=(0, 1.03 * top), xlabel=x_label, ylabel=axis_label)
         axes.grid()
         axes.legend(
             [Line2D([], [], **_look(index)) for index in range(len(names))],
