@@ -22,7 +22,7 @@ def rows_of(data):
 
 
 def test_each_round_scores_as_a_run_on_so_many_rows():
-    tree = DecisionTreeClassifier(random_state=0)
+    tree = DecisionTreeClassifier()
     plain, result = (run(MAJORITY, s, tree, SMALL) for s in (RIS(), RIS(rounds=3)))
     assert result.data_fingerprint == plain.data_fingerprint
     assert result.metrics["pct_recovered"] == plain.metrics["pct_recovered"]
@@ -117,3 +117,14 @@ def test_there_are_no_chosen_rows_without_a_run():
         training_set(MAJORITY, Uncertainty())
     with pytest.raises(KnowgenError, match=r"sampler\.rounds=0 must be"):
         RIS(rounds=0)
+
+
+def test_the_committee_of_the_manual_runs(cli):
+    page = (ROOT / "docs/choosing-rows.md").read_text()
+    *_, (_, file, code), (_, _, command) = BLOCK.findall(page)
+    Path(file).parent.mkdir()
+    Path(file).write_text(code)
+    cli(command.removeprefix("knowgen ").strip() + " log_figures=false")
+    [stored] = stores.runs()
+    curve = stores.client().get_metric_history(stored.info.run_id, "pct_recovered")
+    assert sorted({point.step for point in curve}) == list(range(10, 101, 10))

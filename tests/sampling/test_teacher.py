@@ -11,8 +11,8 @@ from knowgen import KnowgenError, Teacher, from_rules
 from knowgen.run import Settings, check, run
 
 MIXED = [
-    "colour: red, green, blue",
-    "size: [0, 10]",
+    "attribute colour: red, green, blue",
+    "attribute size: 0..10",
     "if colour = red and size < 4 then a",
     "else if size < 2 then b",
     "else if colour != blue then c",
