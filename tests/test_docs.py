@@ -84,6 +84,8 @@ def test_commands_parse_and_their_settings_are_valid(page):
         # Their own tests write their files and run them.
         if page.stem in ("extending", "operators", "other-programs"):
             continue
+        if page.stem == "choosing-rows" and options.config_dir:
+            continue
         for key in ("out", "rules", *score._READING_KEYS):
             typed.pop(key, None)
         configs = Composer().sweep(typed, multirun=getattr(options, "multirun", False))

@@ -1,6 +1,7 @@
 """Rows that come in rounds, and samplers that ask the model."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ from sklearn.tree import DecisionTreeClassifier
 import knowgen
 from knowgen import RIS, SRS, Dataset, KnowgenError, Uncertainty
 from knowgen.run import Settings, check, run, training_set
+from tests import stores
+from tests.test_docs import BLOCK, ROOT
 
 MAJORITY = knowgen.Majority(9)
 SMALL = Settings(n_train=60, n_test=300, seed=1)

@@ -46,7 +46,7 @@ def test_every_rule_is_supported(name):
 @pytest.mark.parametrize("seed", range(5))
 def test_each_condition_has_a_near_miss_within_two_rows_a_condition(seed):
     domain = knowgen.RandomDNF(32, 6, 4, seed)
-    rules = [name[:32] for name in domain.niche_names[:-1]]
+    rules = domain.rules.conditions.to_strings()
     data = Teacher().sample(domain, 6 * (1 + 2 * 4), np.random.default_rng(seed))
     rows = {"".join(map(str, row)) for row in np.asarray(data.X)}
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from knowgen.errors import shortened
-from knowgen.metrics import METRICS, show
+from knowgen.metrics import METRICS, is_recovery_time, label, show
 from knowgen.scoring.missed_rule import MissedRule, support_summary
 
 _MOST_MISSED = 5
@@ -58,6 +58,8 @@ def _metric_rows(metrics: Mapping[str, float]) -> list[tuple[str, str, str]]:
             value = show(name, metrics[name]) + "%" * (metric.scale == "percent")
             is_estimate = not metrics.get(metric.exact_if or "", 1)
             rows.append((metric.title, value, metric.meaning + " (an estimate)" * is_estimate))
+    for name in filter(is_recovery_time, metrics):
+        rows.append((label(name), show(name, metrics[name]), "from the change to 100% [R]"))
     return rows
 
 
