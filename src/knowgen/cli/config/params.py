@@ -53,7 +53,7 @@ def public_values(config: Config, settings: Settings) -> dict[str, Any]:
 def params_of(values: Mapping[str, Any], choices: Mapping[str, str]) -> dict[str, str]:
     """The config under the keys that a user types, less what the run does not use."""
     unused = [f"learner.{name}" for name in values["grid"] or ()] if values["tune"] else ["grid"]
-    texts = inputs.texts_in(values["drift"], "drift")
+    texts = inputs.texts_in(values.get("drift"), "drift")
     later_files = {key: text for key, text in texts if identity.is_file_key(key)}
     return dict(choices) | dict(_flatten(values, unused)) | later_files
 
