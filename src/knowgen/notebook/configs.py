@@ -17,12 +17,14 @@ from knowgen.cli.config.config import Config
 from knowgen.domains.base import Domain
 from knowgen.domains.drift import Drift
 from knowgen.domains.files import from_rules
+from knowgen.domains.planted import PlantedDomain
 from knowgen.domains.recipes import Recipe
 from knowgen.errors import KnowgenError
 from knowgen.records.inputs import digest_of
 from knowgen.settings import Settings
 
 DESCRIBED = "the-concept-of-this-run.txt"
+ROWS = "the-inputs-of-this-run.csv"
 
 _composer = cache(Composer)
 
@@ -63,6 +65,8 @@ def _drift_entry(phase: Domain, first: dict[str, Any]) -> dict[str, Any]:
 
 def _recipe_of(domain: Domain) -> Recipe:
     """Rules that came from no file and no list count as the file that `describe` gives."""
+    if isinstance(domain, PlantedDomain) and domain.recipe is None:
+        return from_rules, {"path": DESCRIBED, "inputs": ROWS, "test_share": domain.test_share}
     has_rules = domain.concept is not None and domain.concept.rules is not None
     maker, arguments = domain.recipe or (from_rules if has_rules else type(domain), {})
     if maker is from_rules and not (arguments.get("path") or arguments.get("rules")):

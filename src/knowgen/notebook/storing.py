@@ -7,8 +7,9 @@ from pathlib import Path
 
 from knowgen.cli.config import planning
 from knowgen.cli.config.config import Config
+from knowgen.domains.planted import PlantedDomain
 from knowgen.errors import KnowgenError
-from knowgen.notebook.configs import DESCRIBED, config_of
+from knowgen.notebook.configs import DESCRIBED, ROWS, config_of
 from knowgen.records import source
 from knowgen.run import Result
 from knowgen.run.data import fingerprint, training_set
@@ -60,6 +61,9 @@ def track(
         if config.values["domain"].get("path") == DESCRIBED:
             config.file_copies["domain.path"] = file = Path(scratch, DESCRIBED)
             file.write_text(domain.describe(), encoding="utf-8")
+        if isinstance(domain, PlantedDomain) and domain.recipe is None:
+            config.file_copies["domain.inputs"] = file = Path(scratch, ROWS)
+            domain.schema.frame(domain.rows.X).to_csv(file, index=False)
         job = planning.plan_with(config, domain, result.sampler, result.learner)
         content = stored_content.before_training(job) | stored_content.after_training(job, result)
     return run_job.store_whole(job.location, job.experiment, job.name, content).run_id
