@@ -52,8 +52,8 @@ def test_the_inputs_count_by_content_and_are_stored(cli, people):
     cli(f"run {PLANTED} {QUICK}")
     assert sorted(len(group.runs) for group in knowgen.compare().groups) == [1, 2]
     Path("rules.txt").unlink()
-    assert "metrics are as in run" in "".join(cli(f"repeat {stores.runs()[0].info.run_id}")[1:])
-    assert len(knowgen.load(stores.runs()[0].info.run_id).rules) == 2
+    cli(f"repeat {stores.runs()[0].info.run_id}")  # which fails if a metric differs
+    assert len(knowgen.load_run(stores.runs()[0].info.run_id).rules) == 2
 
     comparison = knowgen.compare()
     assert set(comparison.rule_statuses()["status"]) <= {"recovered", "broken"}
@@ -70,7 +70,7 @@ def test_a_concept_planted_in_a_frame_is_stored_with_its_rows(cli, people):
         knowgen.from_tree(tree, inputs=people),
     ):
         run_id = knowgen.track(run(domain, knowgen.RIS(), DecisionTreeClassifier(), Settings()))
-        assert "metrics are as in run" in "".join(cli(f"repeat {run_id}")[1:])
+        cli(f"repeat {run_id}")  # which fails if a metric differs
 
 
 def test_rules_come_back_by_their_rows_whatever_their_text(cli, people):
@@ -78,7 +78,7 @@ def test_rules_come_back_by_their_rows_whatever_their_text(cli, people):
     found = knowgen.compare().rule_stability()
     rows_of = {}
     for each in stores.runs():
-        rules = knowgen.load(each.info.run_id).rules
+        rules = knowgen.load_run(each.info.run_id).rules
         matches = rules.conditions.matches(people[["age", "years"]].to_numpy())
         rows_of[each.info.run_id] = [set(np.flatnonzero(row)) for row in matches]
     for rule in found.itertuples():
@@ -92,6 +92,7 @@ def test_rules_come_back_by_their_rows_whatever_their_text(cli, people):
     assert found["n_seeds"].min() < 6
 
 
+@pytest.mark.slow
 def test_a_suite_may_hold_planted_concepts_defaults_and_data_files(cli, people):
     Path("mine.yaml").write_text(SUITE)
     cli("study mine.yaml hydra/launcher=basic")

@@ -9,6 +9,7 @@ from knowgen.cli.config import planning
 from knowgen.cli.config.config import Config
 from knowgen.domains.planted import PlantedDomain
 from knowgen.errors import KnowgenError
+from knowgen.formats.data.writer import write_dataset
 from knowgen.notebook.configs import DESCRIBED, ROWS, config_of
 from knowgen.records import source
 from knowgen.run import Result
@@ -63,7 +64,8 @@ def track(
             file.write_text(domain.describe(), encoding="utf-8")
         if isinstance(domain, PlantedDomain) and domain.recipe is None:
             config.file_copies["domain.inputs"] = file = Path(scratch, ROWS)
-            domain.schema.frame(domain.rows.X).to_csv(file, index=False)
+            rows = domain.rows
+            write_dataset(rows.X, rows.y, domain.schema, domain.class_names, domain.name, file)
         job = planning.plan_with(config, domain, result.sampler, result.learner)
         content = stored_content.before_training(job) | stored_content.after_training(job, result)
     return run_job.store_whole(job.location, job.experiment, job.name, content).run_id

@@ -33,7 +33,7 @@ def rule_stability(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
         rules = [row | {"seed": group.unit(run)} for run, table in tables for row in table]
         if rules and len(seeds) > 1:
             about = {"group": position, "n_data_seeds": len(seeds)}
-            about["is_whole"] = all(rule["is_whole"] == "1" for rule in rules)
+            about["is_whole"] = min(int(rule["is_whole"]) for rule in rules)
             rows += [about | rule for rule in _distinct(pd.DataFrame(rules))]
     return pd.DataFrame(rows, columns=_COLUMNS)
 

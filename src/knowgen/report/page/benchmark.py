@@ -136,7 +136,8 @@ def _data_file(suite: SuiteScores, comparison: GroupedRuns, name: str) -> list[I
     most = max(int(run.params[SIZE]) for run in runs)
     largest = [run for run in runs if int(run.params[SIZE]) == most]
     return [
-        "This file has no known concept, so it has no %[R], and takes no part in a ranking.",
+        "This file has no known concept, so it has no %[R], and takes no part in a ranking. Any "
+        f"rules below were learned from {most:,} rows.",
         *contents(GroupedRuns(runs, comparison.archive), Section("table")),
         *stability_tables(GroupedRuns(largest, comparison.archive)),
     ]
