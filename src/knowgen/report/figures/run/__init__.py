@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
+from knowgen.domains.data import DataDomain
 from knowgen.errors import shortened
 from knowgen.learners.adapter import wrap
 from knowgen.report.figures.run.frame import RunFigure, shared_figure
@@ -77,7 +78,7 @@ def draw_figures(result: Result, title: str | None = None) -> dict[str, Figure]:
 
 
 def _draw_boundary(result: Result, title: str) -> RunFigure:
-    if result.domain.concept is None:
+    if isinstance(result.domain, DataDomain):
         return draw_held_out(result, title)
     return (draw_plane if result.domain.schema.is_real else draw_input_map)(result, title)
 

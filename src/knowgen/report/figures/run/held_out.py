@@ -1,4 +1,4 @@
-"""Data with no known concept: where the test rows' errors lie, and which classes they confuse."""
+"""The rows of a file: where the test rows' errors lie, and which classes they confuse."""
 
 from __future__ import annotations
 
