@@ -34,6 +34,7 @@ def test_a_server_takes_run_resume_compare_and_repeat_and_no_password_leaks(
     assert not [file for file in files if b"s3cret" in file.read_bytes()]
 
 
+@pytest.mark.alone
 def test_a_silent_server_is_reported_within_ten_seconds(processes, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         uri = f"http://127.0.0.1:{silent.getsockname()[1]}"

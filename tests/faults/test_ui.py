@@ -11,6 +11,13 @@ from tests.processes import answers, count, free_port, wait_for
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=60_000)
+GROUP = re.compile(r"learner\.beta: 0\.1")
+
+
+def expect_our_columns(browser):
+    for column in ("pct_recovered", "pct_optimal", "test_accuracy", "learner.beta"):
+        expect(browser.get_by_role("columnheader", name=column).first).to_be_visible()
+    expect(browser.get_by_role("columnheader", name="Models")).to_have_count(0)
 
 
 def test_the_ui_tells_the_story(processes, browser, tmp_path):
@@ -25,15 +32,24 @@ def test_the_ui_tells_the_story(processes, browser, tmp_path):
     browser.set_viewport_size({"width": 1920, "height": 1080})
 
     browser.goto(link)
-    for column in ("pct_recovered", "pct_optimal", "test_accuracy", "learner.beta"):
-        expect(browser.get_by_role("columnheader", name=column).first).to_be_visible()
-    expect(browser.get_by_role("columnheader", name="Models")).to_have_count(0)
+    expect_our_columns(browser)
+    browser.reload()
+    expect_our_columns(browser)
     runs = stores.runs(folder)
     assert len({run.data.tags["mlflow.runColor"] for run in runs}) == 3
 
     browser.get_by_role("link", name=re.compile(r"^beta=0\.1 ")).click()
-    expect(browser.locator("pre", has_text="Not recovered")).to_contain_text("%[R]")
-    expect(browser.get_by_text(re.compile(r"position-5 \(\w+\)"))).to_be_visible()
+    expect(browser.locator("tr", has_text="%[R]")).to_contain_text("pct_recovered")
+    expect(browser.get_by_text(re.compile(r"position-5 \(\w+\)"))).to_be_in_viewport()
+    browser.go_back()
+    expect_our_columns(browser)
+    browser.get_by_role("button", name="Group by").click()
+    browser.get_by_role("menuitemcheckbox", name="learner.beta", exact=True).click()
+    expect(browser.get_by_text(GROUP).first).to_be_visible()
+    browser.reload()
+    expect(browser.get_by_text(GROUP).first).to_be_visible()
+
+    browser.goto(f"{address}/#/experiments/1/runs/{runs[0].info.run_id}")
     browser.get_by_role("tab", name="Model metrics").click()
     expect(browser.get_by_text(re.compile(r"^Curves"))).to_be_in_viewport()
     expect(browser.locator("path.js-line").first).to_be_in_viewport()

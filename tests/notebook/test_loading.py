@@ -62,3 +62,8 @@ def test_rules_of_release_1_that_do_not_earn_its_accuracy_give_no_predictor(home
     stores.client().log_metric(tree.info.run_id, "test_accuracy", 0.123, step=10**6)
     with pytest.raises(k.KnowgenError, match="do not answer as it did"):
         _ = k.load_run(tree.info.run_id).predictor
+
+
+def test_a_number_that_starts_no_id_is_refused(home):
+    with pytest.raises(k.KnowgenError, match="starts with '12'"):
+        k.load_run(12)

@@ -1,3 +1,4 @@
+import shutil
 import sys
 from pathlib import Path
 
@@ -34,6 +35,18 @@ def test_a_stored_model_takes_attributes_and_answers_in_class_names(cli, load):
     needs = (stores.artifacts(stores.runs()[0])["model"] / "requirements.txt").read_text()
     assert f"numpy=={np.__version__}" in needs
     assert "knowgen" not in needs  # the index may have a stranger's package of that name
+
+
+def test_a_model_is_listed_with_its_run_and_loads_by_its_id_after_a_move(cli, home, monkeypatch):
+    cli("run learner=tree log_model=true log_figures=false")
+    moved = shutil.copytree(home, home.parent / "moved")
+    shutil.rmtree(home / "mlruns")
+    cli(f"compare tracking.dir={moved}")
+    [run] = stores.runs(moved)
+    [output] = stores.client(moved).get_run(run.info.run_id).outputs.model_outputs
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{moved}/mlflow.db")
+    model = mlflow.pyfunc.load_model(f"models:/{output.model_id}")
+    assert model.predict(np.array([[0, 0, 1, 0, 0, 0], [0, 1, 1, 0, 0, 0]])).tolist() == ["1", "0"]
 
 
 def test_a_model_takes_its_own_training_file_as_pandas_reads_it(cli, load):

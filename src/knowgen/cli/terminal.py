@@ -2,8 +2,10 @@
 
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from knowgen.errors import shortened
@@ -43,22 +45,38 @@ def error(text: str) -> None:
 
 
 @contextmanager
-def progress_bar(n_runs: int) -> Iterator[Callable[[int, float], None]]:
-    """Gives a function that takes a job's number and the share of it that is done."""
+def progress_bar(
+    n_runs: int, slow_run: Callable[[], tuple[str, float] | None]
+) -> Iterator[Callable[[int, float], None]]:
+    """A function that takes a job's number and the share of it that is done.
+
+    `slow_run` gives the title and the seconds of a run that is taking unusually long. The bar
+    names it, or a notice does where there is no bar.
+    """
     global _bar_console
     if not sys.stderr.isatty():
-        yield lambda number, share: None
+
+        def notify_of_slow_run() -> None:
+            if slow := slow_run():
+                notify(
+                    f"A run is taking unusually long: {slow[0]}. time_limit=SECONDS ends such runs."
+                )
+
+        with _every_second(notify_of_slow_run):
+            yield lambda number, share: None
         return
     from rich import progress
     from rich.console import Console
+    from rich.table import Column
 
     bar = progress.Progress(
         progress.TextColumn("1 run" if n_runs == 1 else f"{n_runs} runs"),
-        progress.BarColumn(),
+        progress.BarColumn(bar_width=20),
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
         progress.TextColumn("left"),
         progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.description}", "yellow", markup=False, table_column=Column()),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
@@ -73,9 +91,29 @@ def progress_bar(n_runs: int) -> Iterator[Callable[[int, float], None]]:
         shares[number] = max(before, share)
         bar.advance(task, shares[number] - before)
 
+    def name_slow_run() -> None:
+        slow = slow_run()
+        text = f"slow: {slow[0]} ({timedelta(seconds=int(slow[1]))})" if slow else ""
+        bar.update(task, description=text)
+
     _bar_console = bar.console
     try:
-        with bar, shutdown.on_stop(bar.stop):
+        with bar, shutdown.on_stop(bar.stop), _every_second(name_slow_run):
             yield show
     finally:
         _bar_console = None
+
+
+@contextmanager
+def _every_second(action: Callable[[], None]) -> Iterator[None]:
+    has_ended = threading.Event()
+
+    def repeat() -> None:
+        while not has_ended.wait(1):
+            action()
+
+    threading.Thread(target=repeat, daemon=True).start()
+    try:
+        yield
+    finally:
+        has_ended.set()

@@ -31,7 +31,7 @@ from knowgen.rules.voting import vote
 from knowgen.scoring import display
 from knowgen.settings import Settings, Stream
 from knowgen.sweep import notices
-from knowgen.sweep.stored_content import ATTRIBUTES
+from knowgen.sweep.job_record import ATTRIBUTES
 from knowgen.tracking.location import Location, uri_or_environment
 from knowgen.tracking.model import stored_predictor
 from knowgen.tracking.store import Store

@@ -15,8 +15,9 @@ from knowgen.records import source
 from knowgen.run import Result
 from knowgen.run.data import fingerprint, training_set
 from knowgen.sampling.from_file import FromFile
-from knowgen.sweep import notices, run_job, stored_content
+from knowgen.sweep import job_record, notices, run_job
 from knowgen.tracking.location import uri_or_environment
+from knowgen.tracking.run_writer import RunContent
 
 
 def track(
@@ -67,7 +68,9 @@ def track(
             rows = domain.rows
             write_dataset(rows.X, rows.y, domain.schema, domain.class_names, domain.name, file)
         job = planning.plan_with(config, domain, result.sampler, result.learner)
-        content = stored_content.before_training(job) | stored_content.after_training(job, result)
+        content = job_record.before_training(job) | job_record.after_training(job, result)
+    store, experiment_id = run_job.open_store(job.location, job.experiment)
+    content |= RunContent(tags=next(store.colour_tags(experiment_id)))
     return run_job.store_whole(job.location, job.experiment, job.name, content).run_id
 
 

@@ -45,6 +45,12 @@ class Progress(NamedTuple):
     share: float
 
 
+class Deadline(NamedTuple):
+    """When, by `time.monotonic`, a worker's job is out of time."""
+
+    at: float
+
+
 @dataclass(frozen=True)
 class Outcome:
     """How a job ended."""
@@ -53,6 +59,8 @@ class Outcome:
     #: The run, if it finished.
     run: StoredRun | None = None
     error: str | None = None
+    #: The id of the run, if it was stored as failed.
+    failed_run_id: str | None = None
     #: If so, the other jobs of the sweep would fail too.
     is_store_lost: bool = False
     #: The first few rules that the model did not recover, and why, as text for the terminal.

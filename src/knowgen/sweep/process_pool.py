@@ -1,13 +1,16 @@
-"""A sweep's jobs on several cores. A worker that dies costs only the job that it was running.
+"""Jobs in worker processes. One that dies or runs out of time costs only the job that it had.
 
 This module imports little, so that the workers start before this process's slow imports.
 """
 
 import logging
+import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -16,9 +19,10 @@ from dataclasses import replace
 from multiprocessing.connection import Pipe, wait
 
 import cloudpickle
+import psutil
 
 from knowgen.sweep import shutdown
-from knowgen.sweep.job import Job, Listener, Outcome, Progress
+from knowgen.sweep.job import Deadline, Job, Listener, Outcome, Progress
 from knowgen.tracking.location import StoreError
 
 logger = logging.getLogger(__name__)
@@ -28,14 +32,15 @@ _THREAD_LIMITS = (
     *("VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"),
 )
 _STOP_SECONDS = 0.75
-_POLL_SECONDS = 1.0
+_POLL_SECONDS = 0.2
 
 
 class ProcessPool:
     """Worker processes, which start at once and do their imports while the jobs are checked."""
 
     def __init__(self, n_workers: int) -> None:
-        self._workers = [_Worker() for _ in range(n_workers)]
+        self._limits = dict.fromkeys(_THREAD_LIMITS, "1") if n_workers > 1 else {}
+        self._workers = [_Worker(self._limits) for _ in range(n_workers)]
 
     def run(self, jobs: Sequence[Job], listener: Listener) -> Iterator[Outcome]:
         """Run the jobs, and give their outcomes as they end. None starts once the store is lost."""
@@ -66,25 +71,38 @@ class ProcessPool:
         with shutdown.uninterrupted():
             for position, worker in enumerate(self._workers):
                 if waiting and worker.job is None and worker.process.poll() is not None:
-                    self._workers[position] = _Worker()
+                    worker.kill("FAILED")
+                    self._workers[position] = _Worker(self._limits)
         for worker in self._workers:
             if waiting and worker.job is None:
                 worker.start(waiting.popleft())
         return [worker for worker in self._workers if worker.job is not None]
 
 
+def kill_descendants(pid: int) -> None:
+    """End all that a process has started, even what has left its process group."""
+    with suppress(psutil.Error):
+        for descendant in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                descendant.kill()
+
+
 class _Worker:
     """One process, in a session of its own: Ctrl-C does not reach it, and its children end too."""
 
-    def __init__(self) -> None:
+    def __init__(self, thread_limits: dict[str, str]) -> None:
         self.job: Job | None = None
         self._run_id: str | None = None
+        self._deadline = math.inf
+        # A learner that is killed cannot remove its temporary files.
+        self._scratch = tempfile.mkdtemp(prefix="knowgen-")
         self.connection, theirs = Pipe()
-        environment = dict.fromkeys(_THREAD_LIMITS, "1")
+        arguments = ["knowgen.sweep.worker", str(theirs.fileno()), self._scratch]
+        environment = thread_limits | {"TMPDIR": self._scratch}
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-m", "knowgen.sweep.worker", str(theirs.fileno())],
+                [sys.executable, "-P", "-u", "-m", *arguments],
                 env=os.environ | environment,
                 stdin=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
@@ -109,16 +127,22 @@ class _Worker:
                     case Progress():
                         self._run_id = message.run_id
                         listener(message)
+                    case Deadline():
+                        self._deadline = message.at
                     case _:
                         logger.warning("%s", message)
         except (EOFError, OSError):
             has_died = True
-        return self.fail("Its process died, perhaps for lack of memory.") if has_died else None
+        if has_died:
+            return self.fail("Its process died, perhaps for lack of memory.")
+        if self.job and time.monotonic() > self._deadline:
+            return self.fail(f"It timed out: time_limit={self.job.config['time_limit']} seconds.")
+        return None
 
     def fail(self, cause: str) -> Outcome:
         """End the worker, and its job as failed."""
         assert self.job is not None
-        outcome = Outcome(self.job.number, error=cause)
+        outcome = Outcome(self.job.number, error=cause, failed_run_id=self._run_id)
         with shutdown.uninterrupted():
             self.kill("FAILED", cause)
         return outcome
@@ -130,9 +154,13 @@ class _Worker:
     def kill(self, status: str, cause: str = "") -> None:
         """End the process and its children, and close its run if that is still open."""
         if not self.connection.closed:
+            if self.process.returncode is None:
+                self.process.send_signal(signal.SIGSTOP)  # or it would start more, or report them
+                kill_descendants(self.process.pid)
             with suppress(ProcessLookupError, PermissionError):  # it has ended already
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
+            shutil.rmtree(self._scratch, ignore_errors=True)
             self.ask_to_stop()
             self.connection.close()
         if self.job and self._run_id:

@@ -4,13 +4,15 @@ import math
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache
 
 from knowgen.errors import KnowgenError
 from knowgen.records.stored_run import MEANT_FOR_TAG, StoredRun
 from knowgen.run import run
-from knowgen.sweep import run_summary, shutdown, stored_content
+from knowgen.sweep import job_record, run_summary, shutdown
 from knowgen.sweep.job import Job, Listener, Outcome, Progress
+from knowgen.sweep.process_pool import ProcessPool
 from knowgen.tracking.location import Location, RunDeletedError, StoreError
 from knowgen.tracking.run_writer import Point, RunContent, RunWriter, with_copies
 from knowgen.tracking.store import Store
@@ -19,20 +21,29 @@ _SECONDS_BETWEEN_UPDATES = 2.0
 _SECONDS_BETWEEN_REPORTS = 0.25
 
 
-def run_in_sequence(jobs: Sequence[Job], listener: Listener) -> Iterator[Outcome]:
-    """Run the jobs in this process. None starts once the store is lost."""
+def run_in_sequence(
+    jobs: Sequence[Job], listener: Listener = lambda progress: None
+) -> Iterator[Outcome]:
+    """Run the jobs in this process, or in one worker if any has a time limit.
+
+    None starts once the store is lost.
+    """
+    if any(job.config["time_limit"] for job in jobs):
+        with closing(ProcessPool(1)) as pool:
+            yield from pool.run(jobs, listener)
+        return
     for job in jobs:
-        yield (outcome := run_job(job, listener))
+        yield (outcome := run_job(job, listener, nullcontext()))
         if outcome.is_store_lost:
             return
 
 
-def run_job(job: Job, listener: Listener = lambda progress: None) -> Outcome:
-    """Train, score and store one job. A failure is stored too, and is told in the outcome."""
+def run_job(job: Job, listener: Listener, timer: AbstractContextManager[None]) -> Outcome:
+    """Train and score one job within `timer`, and store it, whether it finishes or fails."""
     try:
         writer = _writer_for(job.location, job.experiment, job.name)
         with shutdown.on_stop(lambda: writer.run and writer.end("KILLED")):
-            return _run_and_store(job, writer, listener)
+            return _run_and_store(job, writer, listener, timer)
     except KnowgenError as error:
         is_store_lost = isinstance(error, StoreError) and not isinstance(error, RunDeletedError)
         return Outcome(job.number, error=str(error), is_store_lost=is_store_lost)
@@ -59,31 +70,34 @@ def _writer_for(location: Location, experiment: str, name: str) -> RunWriter:
     return RunWriter(store, experiment, experiment_id, name)
 
 
-def _run_and_store(job: Job, writer: RunWriter, listener: Listener) -> Outcome:
-    opening = stored_content.before_training(job)
+def _run_and_store(
+    job: Job, writer: RunWriter, listener: Listener, timer: AbstractContextManager[None]
+) -> Outcome:
+    opening = job_record.before_training(job)
     with shutdown.uninterrupted():
         progress = Progress(job.number, writer.start(opening), 0.0)
         listener(progress)
     try:
         with writer.as_active_run():
             observer = _LiveCurves(writer, listener, progress)
-            result = run(job.domain, job.sampler, job.learner, job.settings, observer)
-            closing = stored_content.after_training(job, result)
+            with timer:
+                result = run(job.domain, job.sampler, job.learner, job.settings, observer)
+            ending = job_record.after_training(job, result)
     except BaseException as error:  # a learner may raise anything, or exit, and the sweep goes on
         summary, trace = _message_and_traceback(error)
         with shutdown.uninterrupted():
-            writer.end("FAILED", f"{summary}\n{trace}".strip())
-        return Outcome(job.number, error=summary)
+            writer.end("FAILED", summary, trace)
+        return Outcome(job.number, error=summary, failed_run_id=progress.run_id)
     try:
         with shutdown.uninterrupted():
-            writer.add(closing)
+            writer.add(ending)
             finished = writer.end("FINISHED")
         return Outcome(job.number, finished, missed_rules=run_summary.missed_rules(result))
     except StoreError as error:
         if job.location.database or isinstance(error, RunDeletedError):
             raise
         origin = RunContent(tags={MEANT_FOR_TAG: str(job.location)})
-        store_whole(job.location.local, job.experiment, job.name, opening | closing | origin)
+        store_whole(job.location.local, job.experiment, job.name, opening | ending | origin)
         raise StoreError(f"{error} The result of {job.title} is in {job.location.local}.") from None
 
 

@@ -20,9 +20,9 @@ from knowgen.records.provenance import PACKAGE
 from knowgen.records.stored_run import StoredRun
 from knowgen.rules.schema import Attribute
 from knowgen.tracking import model_loader
+from knowgen.tracking.run_writer import MODEL
 from knowgen.tracking.store import Store
 
-FOLDER = "model"
 _LOADER = "knowgen_model"
 #: What a library imports without declaring it.
 _UNDECLARED = {"imodels": "six"}
@@ -31,7 +31,7 @@ _UNDECLARED = {"imodels": "six"}
 def model_files(predictor: Predictor, learner: object) -> dict[str, bytes]:
     """The artifacts that make up `runs:/RUN_ID/model`."""
     with tempfile.TemporaryDirectory() as scratch:
-        data, code, model = (Path(scratch, name) for name in ("data", "code", FOLDER))
+        data, code, model = (Path(scratch, name) for name in ("data", "code", MODEL))
         data.mkdir()
         (data / model_loader.PREDICTOR).write_bytes(cloudpickle.dumps(predictor))
         with zipfile.ZipFile(data / model_loader.SOURCE, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -55,10 +55,10 @@ def model_files(predictor: Predictor, learner: object) -> dict[str, bytes]:
 
 
 def stored_predictor(store: Store, run: StoredRun) -> Predictor | None:
-    if store.read_artifact(run, f"{FOLDER}/MLmodel") is None:
+    if store.read_artifact(run, f"{MODEL}/MLmodel") is None:
         return None
     with tempfile.TemporaryDirectory() as scratch, store.translating_errors():
-        folder = store.client.download_artifacts(run.run_id, FOLDER, scratch)
+        folder = store.client.download_artifacts(run.run_id, MODEL, scratch)
         predictor: Predictor = mlflow.pyfunc.load_model(folder).get_raw_model()
     return predictor
 

@@ -16,15 +16,28 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 import mlflow
-from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunTag
+from mlflow.entities import (
+    Dataset,
+    DatasetInput,
+    InputTag,
+    LoggedModelOutput,
+    Metric,
+    Param,
+    RunTag,
+)
 from mlflow.exceptions import MlflowException
 
-from knowgen.records.stored_run import ERROR_TAG, StoredRun
+from knowgen.records.stored_run import StoredRun
 from knowgen.tracking import sqlite_store, view
-from knowgen.tracking.location import RunDeletedError, StoreError, redact
+from knowgen.tracking.location import RunDeletedError, StoreError
 from knowgen.tracking.store import Store
 
 logger = logging.getLogger(__name__)
+
+#: The folder among a run's artifacts that holds its model, and the name of that model.
+MODEL = "model"
+#: Every search for runs returns each one's schema, so a wider one is left out.
+_MOST_COLUMNS = 1000
 
 
 class Point(NamedTuple):
@@ -48,6 +61,8 @@ class DataInput(NamedTuple):
     digest: str
     n_rows: int
     n_features: int
+    #: The name and the MLflow type of each column, the class included.
+    columns: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -135,6 +150,8 @@ class RunWriter:
                 self._add_inputs(self.run.run_id, [*map(_as_dataset, content.data)])
             if content.files:
                 self._add_files(self.run.run_id, content.files)
+            if f"{MODEL}/MLmodel" in content.files:
+                self._add_logged_model(self.run, content.files)
         self._sent.update(dict.fromkeys(points))
         self.run.params.update(content.params)
         self.run.tags.update(content.tags)
@@ -158,12 +175,12 @@ class RunWriter:
                 os.environ.pop(name, None)
             os.environ.update(before)
 
-    def end(self, status: str, error: str = "") -> StoredRun:
+    def end(self, status: str, cause: str = "", trace: str = "") -> StoredRun:
         """Close the run, unless it is closed already."""
         assert self.run is not None
         if self.run.status == "RUNNING":
-            if error:
-                self.add(RunContent(tags={ERROR_TAG: redact(error)[:5000]}))
+            if cause:
+                self.add(RunContent(tags=view.failure_tags(cause, trace)))
             with self._store.translating_errors(), self._noticing_deletion(self.run.run_id):
                 if self._was_shared:
                     self._restore_final_values(self.run.run_id)
@@ -210,6 +227,21 @@ class RunWriter:
             _write(files, scratch)
             self._store.client.log_artifacts(run_id, scratch)
 
+    def _add_logged_model(self, run: StoredRun, files: Mapping[str, bytes]) -> None:
+        """The UI lists, and the registry takes, only a model that is stored apart from its run."""
+        client = self._store.client
+        try:
+            model = client.create_logged_model(run.experiment_id, MODEL, run.run_id)
+        except MlflowException as error:
+            if error.error_code == "ENDPOINT_NOT_FOUND":  # a server from before MLflow 3
+                return
+            raise
+        with tempfile.TemporaryDirectory() as scratch:
+            _write({name: files[name] for name in files if name.startswith(f"{MODEL}/")}, scratch)
+            client.log_model_artifacts(model.model_id, str(Path(scratch, MODEL)))
+        client.finalize_logged_model(model.model_id, "READY")
+        client.log_outputs(run.run_id, [LoggedModelOutput(model.model_id, step=0)])
+
     def _add_history(self, run_id: str, now: int, points: list[Point]) -> list[Point]:
         """Write what can go the quick way, and return the points that are left for MLflow."""
         database, last = self._store.location.database, _last_of_each(points)
@@ -228,7 +260,9 @@ def _write(files: Mapping[str, bytes], folder: str) -> None:
 def _as_dataset(data: DataInput) -> DatasetInput:
     profile = json.dumps({"num_rows": data.n_rows, "num_features": data.n_features})
     source = json.dumps({"tags": {"mlflow.source.name": "knowgen"}})
-    dataset = Dataset(data.name, data.digest, "code", source, profile=profile)
+    columns = [{"name": name, "type": kind} for name, kind in data.columns]
+    schema = json.dumps({"mlflow_colspec": columns}) if 0 < len(columns) <= _MOST_COLUMNS else None
+    dataset = Dataset(data.name, data.digest, "code", source, schema, profile)
     return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
 
 

@@ -20,8 +20,12 @@ logger = logging.getLogger(__name__)
 _MOVE_COLUMNS = {
     "experiment_tags": {"experiment_id", "key"},
     "experiments": {"experiment_id", "artifact_location"},
+    "logged_models": {"model_id", "experiment_id", "artifact_location"},
     "runs": {"run_uuid", "experiment_id", "artifact_uri"},
 }
+# A table, its column of ids, and its column of artifact folders.
+_RUN_COLUMNS = ("runs", "run_uuid", "artifact_uri")
+_MODEL_COLUMNS = ("logged_models", "model_id", "artifact_location")
 _METRIC_COLUMNS = ("key", "step", "value", "timestamp", "run_uuid", "is_nan")
 
 
@@ -99,7 +103,8 @@ def point_artifacts_here(database: Path, artifact_root: Path) -> None:
             "SELECT experiment_id, artifact_location FROM experiments"
         ).fetchall():
             folder = artifact_root / str(number)
-            has_runs_here = _point_runs_here(connection, number, folder)
+            has_runs_here = _point_here(connection, _RUN_COLUMNS, number, folder)
+            _point_here(connection, _MODEL_COLUMNS, number, folder / "models")
             is_default_layout = str(location).endswith(f"/mlruns/{number}") and (
                 "://" not in location or location.startswith("file:")
             )
@@ -111,16 +116,19 @@ def point_artifacts_here(database: Path, artifact_root: Path) -> None:
                 )
 
 
-def _point_runs_here(connection: sqlite3.Connection, experiment: int, folder: Path) -> bool:
-    """Only runs whose files are here are changed: others may be kept elsewhere on purpose."""
+def _point_here(
+    connection: sqlite3.Connection, columns: tuple[str, str, str], experiment: int, folder: Path
+) -> bool:
+    """Change the runs or models whose files are here. Others may be kept elsewhere on purpose."""
+    table, key, uri = columns
     here = _artifact_uri(folder) + "/"
     elsewhere = connection.execute(
-        "SELECT run_uuid FROM runs WHERE experiment_id = ? AND substr(artifact_uri, 1, ?) != ?",
+        f"SELECT {key} FROM {table} WHERE experiment_id = ? AND substr({uri}, 1, ?) != ?",
         (experiment, len(here), here),
     ).fetchall()
-    moved = [(f"{here}{run}/artifacts", run) for (run,) in elsewhere if (folder / run).is_dir()]
+    moved = [(f"{here}{each}/artifacts", each) for (each,) in elsewhere if (folder / each).is_dir()]
     if moved:
-        connection.executemany("UPDATE runs SET artifact_uri = ? WHERE run_uuid = ?", moved)
+        connection.executemany(f"UPDATE {table} SET {uri} = ? WHERE {key} = ?", moved)
     return bool(moved)
 
 

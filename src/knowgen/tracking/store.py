@@ -1,6 +1,7 @@
 """An open MLflow store: its experiments, its runs, and plain messages when it fails."""
 
 import errno
+import json
 import logging
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,6 @@ from mlflow.exceptions import MlflowException
 
 from knowgen.records import identity, inputs
 from knowgen.records.stored_run import (
-    ERROR_TAG,
     FORMAT_TAG,
     FORMAT_VERSION,
     INPUT_TAG_PREFIX,
@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 _PAGE_SIZE = 10_000
 _SERVER_PAGE_SIZE = 500
 _RUNS_IN_VIEW = 500
+_VIEW_NAME = "knowgen"
 # The second tag makes the UI open an experiment on its runs rather than on its GenAI view.
 _EXPERIMENT_TAGS = {
     FORMAT_TAG: str(FORMAT_VERSION),
@@ -120,6 +121,11 @@ class Store:
             )
         return found[0]
 
+    def read_run(self, run_id: str) -> StoredRun:
+        with self.translating_errors():
+            run = self.client.get_run(run_id)
+            return _plain(run, self._name_by_id(run.info.experiment_id))
+
     def artifact_folder(self, run: StoredRun) -> Path | None:
         """Where the run's files are, if they are beside the store."""
         folder = self.location.artifact_root / run.experiment_id / run.run_id / "artifacts"
@@ -152,22 +158,38 @@ class Store:
         """Close a run whose own process could not."""
         with self.translating_errors():
             if self.client.get_run(run_id).info.status == "RUNNING":
-                if error:
-                    self.client.set_tag(run_id, ERROR_TAG, error)
+                for key, value in view.failure_tags(error).items() if error else ():
+                    self.client.set_tag(run_id, key, value)
                 self.client.set_terminated(run_id, status)
 
     def link(self, run: StoredRun) -> str:
         return runs_page(self.location.ui_address(), run.experiment_id, run.run_id)
 
-    def list_link(self, address: str, experiment_id: str, name: str) -> str:
-        """The link to an experiment's runs, with columns that suit its newest ones."""
-        page = runs_page(address, experiment_id)
-        with suppress(*FAILURES):  # a read-only store gets the plain list
-            newest = self.client.search_runs([experiment_id], max_results=_RUNS_IN_VIEW)
-            runs = [_plain(run, {experiment_id: name}) for run in newest]
-            self.client.set_experiment_tag(experiment_id, *view.view_tag(runs))
-            return f"{page}&viewStateShareKey={view.VIEW_NAME}"
+    def colour_tags(self, experiment_id: str) -> Iterator[dict[str, str]]:
+        """A tag for each new run, so that it differs in colour from the experiment's newest."""
+        return view.colour_tags(self._newest(experiment_id, len(view.COLOURS)))
+
+    def list_view(self, experiment_id: str) -> dict[str, Any]:
+        """The columns and charts that suit an experiment's newest runs."""
+        return view.list_view(self._newest(experiment_id, _RUNS_IN_VIEW))
+
+    def shared_view_link(self, experiment_id: str) -> str:
+        """A link to an experiment's runs on a server, which shows `list_view` until a reload."""
+        page = runs_page(self.location.ui_address(), experiment_id)
+        with suppress(StoreError, *FAILURES):  # one who may not write gets the plain list
+            tag, state = f"mlflow.sharedViewState.{_VIEW_NAME}", self.list_view(experiment_id)
+            self.client.set_experiment_tag(experiment_id, tag, json.dumps(state))
+            return f"{page}&viewStateShareKey={_VIEW_NAME}"
         return page
+
+    def _newest(self, experiment_id: str, n_runs: int) -> list[StoredRun]:
+        with self.translating_errors():
+            names = self._name_by_id(experiment_id)
+            found = self.client.search_runs([experiment_id], max_results=n_runs)
+        return [_plain(run, names) for run in found]
+
+    def _name_by_id(self, experiment_id: str) -> dict[str, str]:
+        return {experiment_id: self.client.get_experiment(experiment_id).name}
 
     def _prepare(self, database: Path, create: bool) -> None:
         root = self.location.artifact_root

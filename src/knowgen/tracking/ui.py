@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 import requests
+from mlflow.server import constants
 
 from knowgen.tracking.location import DEFAULT_UI_PORT, Location, StoreError, redact
 
@@ -36,22 +37,27 @@ class UiServer:
         with suppress(OSError):  # a read-only store can be browsed too
             location.port_file.write_text(str(port))
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the server)
-        # One worker and no job runner: a sixth of the memory and a quarter of the wait.
-        options = ["--host=127.0.0.1", f"--port={port}", "--workers=1", "--no-serve-artifacts"]
+        # One process and no job runner: a fraction of the memory and the wait of `mlflow ui`.
+        options = ["knowgen.tracking.ui_app:app", "--host=127.0.0.1", f"--port={port}"]
         environment = {
-            "MLFLOW_BACKEND_STORE_URI": location.uri,
-            "MLFLOW_DEFAULT_ARTIFACT_ROOT": location.artifact_root.as_uri(),
+            constants.BACKEND_STORE_URI_ENV_VAR: location.uri,
+            constants.REGISTRY_STORE_URI_ENV_VAR: location.uri,
+            constants.ARTIFACT_ROOT_ENV_VAR: location.artifact_root.as_uri(),
             "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
             "MLFLOW_MODEL_CATALOG_URI": "",  # else fetched from the internet
         }
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "mlflow", "ui", *options],
+            [sys.executable, "-m", "uvicorn", *options, "--workers=1"],
             env=os.environ | environment,
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
+
+    def link(self, experiment_id: str) -> str:
+        """The link to an experiment's runs, with their scores."""
+        return f"{self.address}/knowgen/{experiment_id}"
 
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + _START_SECONDS

@@ -1,15 +1,16 @@
-"""How the MLflow UI shows knowgen's runs: the list's columns and charts, and the runs' colours."""
+"""How the MLflow UI shows knowgen's runs: columns, charts, colours and descriptions."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
+from knowgen.errors import shortened
 from knowgen.metrics import METRICS, headline
 from knowgen.records import identity
-from knowgen.records.stored_run import StoredRun
+from knowgen.records.stored_run import ERROR_TAG, StoredRun
+from knowgen.tracking.location import redact
 
-#: The experiment tag `mlflow.sharedViewState.NAME` holds the view that a link asks for by NAME.
-VIEW_NAME = "knowgen"
 #: A run's page lists its charts by name, but puts those with a prefix first. So the main curves
 #: are stored a second time under this one.
 CURVES_PREFIX = "Curves/"
@@ -18,32 +19,53 @@ DESCRIPTION_TAG = "mlflow.note.content"
 MAIN_METRICS = tuple(name for name in headline(METRICS) if METRICS[name].scale != "count")
 
 # Paul Tol's vibrant and muted colours, which readers with colour blindness can tell apart.
-_COLOURS = (
+COLOURS = (
     *("#0077bb", "#ee7733", "#009988", "#cc3311", "#33bbee", "#ee3377"),
     *("#332288", "#ddcc77", "#117733", "#882255", "#999933", "#888888"),
 )
+_COLOUR_TAG = "mlflow.runColor"
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~@$]|:(?=\S*[:/])|^[-+#=]|(?<=\d)\.(?= )|(?<=www)\.")
+_LONG_WORD = re.compile(r"\S{40}(?=\S)")
 _MOST_PARAMS = 8
 _NAME_COLUMN = "attributes.`Run Name`"
 _PIXELS_PER_LETTER, _PADDING, _WIDEST = 7, 50, 380
 
 
-def colour_tag(number: int) -> dict[str, str]:
-    return {"mlflow.runColor": _COLOURS[number % len(_COLOURS)]}
+def colour_tags(newest_first: Sequence[StoredRun]) -> Iterator[dict[str, str]]:
+    """A tag for each next run, starting with the colours that have gone unused for longest."""
+    used = [run.tags.get(_COLOUR_TAG) for run in newest_first]
+    ages = {colour: used.index(colour) if colour in used else len(used) for colour in COLOURS}
+    return cycle({_COLOUR_TAG: colour} for colour in sorted(ages, key=lambda c: -ages[c]))
+
+
+def as_markdown(line: str) -> str:
+    """A line of text that a description shows as it is, and can wrap even within a long word."""
+    breakable = _LONG_WORD.sub("\\g<0>\N{ZERO WIDTH SPACE}", line.strip())
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", breakable)
+
+
+def failure_tags(cause: str, trace: str = "") -> dict[str, str]:
+    """The tags of a failed run: its cause as the description, and again with the traceback."""
+    lines = shortened(redact(cause), 1000).splitlines()
+    return {
+        ERROR_TAG: redact(f"{cause}\n{trace}".strip())[:5000],
+        DESCRIPTION_TAG: "**Failed.** " + "  \n".join(map(as_markdown, lines)),
+    }
 
 
 def without_copies(metrics: Mapping[str, float]) -> dict[str, float]:
     return {name: value for name, value in metrics.items() if not name.startswith(CURVES_PREFIX)}
 
 
-def view_tag(runs: Sequence[StoredRun]) -> tuple[str, str]:
-    """The experiment's tag for a list with the scores, and the settings in which runs differ."""
+def list_view(runs: Sequence[StoredRun]) -> dict[str, Any]:
+    """The UI's state for a list with the scores, and the settings in which runs differ."""
     # Runs that are under way have no scores yet.
     metrics = [m for m in MAIN_METRICS if any(m in run.metrics for run in runs)] or MAIN_METRICS
     widths = {_NAME_COLUMN: _width(run.name for run in runs)}
     widths |= {f"metrics.`{metric}`": _width([metric]) for metric in metrics}
     for key in _differing_keys(runs)[:_MOST_PARAMS]:
         widths[f"params.`{key}`"] = _width([key, *(run.params.get(key, "") for run in runs)])
-    state = {
+    return {
         "selectedColumns": list(widths)[1:],
         "columnOrder": list(widths),
         "columnWidths": widths,
@@ -51,7 +73,6 @@ def view_tag(runs: Sequence[StoredRun]) -> tuple[str, str]:
         "compareRunCharts": [_chart(metric) for metric in metrics],
         "isAccordionReordered": True,
     }
-    return f"mlflow.sharedViewState.{VIEW_NAME}", json.dumps(state)
 
 
 def _differing_keys(runs: Sequence[StoredRun]) -> list[str]:

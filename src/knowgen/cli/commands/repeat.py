@@ -29,6 +29,8 @@ def main(options: Namespace) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         config = stored_config(store, original, Path(scratch))
         config.values.update(resume=False, tracking=tracking)
+        if original.status == "FINISHED":  # it may have had a faster machine
+            config.values["time_limit"] = None
         [job] = planning.plan([config])
         swept = sweeping.sweep([replace(job, name=original.name)])
     return 1 if swept.errors else _compare_metrics(original, swept.finished[0])

@@ -37,7 +37,7 @@ def main(options: Namespace) -> int:
         swept = sweeping.sweep(jobs, launcher.execute)
     if swept.finished:
         location = swept.store.location
-        comparison = report.Comparison(swept.finished, swept.store)
+        comparison = report.Comparison(swept.finished + swept.failed, swept.store)
         folder = Path(options.out or location.folder / "reports" / study.name)
         if benchmark:
             results = benchmark.results(jobs, swept.finished)
@@ -56,4 +56,6 @@ def main(options: Namespace) -> int:
             )
         terminal.say(f"The report is in {page}", is_result=True)
         terminal.say(sweeping.ui_hint(location))
+    else:
+        terminal.say("No run finished, so there is no report.")
     return 1 if swept.errors else 0

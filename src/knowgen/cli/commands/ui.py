@@ -1,6 +1,7 @@
 """`knowgen ui`: the MLflow UI on this store."""
 
 from argparse import Namespace
+from collections.abc import Callable
 
 from knowgen.cli import terminal
 from knowgen.cli.config import overrides
@@ -17,19 +18,20 @@ def main(options: Namespace) -> int:
     store = Store(location)
     experiments = store.experiments(experiment)
     if location.is_server:
-        _show_links(store, str(location), experiments)
+        _show_links(store.shared_view_link, str(location), experiments)
+        terminal.say('To keep the columns after a reload, choose "Override saved view" there.')
         return 0
     terminal.say("Starting the MLflow UI. Ctrl-C stops it.")
     server = ui.UiServer(location, ui.free_port(options.port, location.ui_port))
     try:
         with shutdown.on_stop(server.stop):
             server.wait_until_ready()
-            _show_links(store, server.address, experiments)
+            _show_links(server.link, server.address, experiments)
             server.serve_forever()
     finally:
         server.stop()
 
 
-def _show_links(store: Store, address: str, experiments: dict[str, str]) -> None:
-    links = [f"{name}: {store.list_link(address, key, name)}" for key, name in experiments.items()]
+def _show_links(link: Callable[[str], str], address: str, experiments: dict[str, str]) -> None:
+    links = [f"{name}: {link(key)}" for key, name in experiments.items()]
     terminal.say("\n".join(links) or address, is_result=True)

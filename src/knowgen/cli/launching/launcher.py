@@ -38,7 +38,7 @@ class Launcher:
         """The checked jobs. The slow imports wait for the server, and run beside the workers'."""
         self.configs[0].location.check_reachable()
         keys.refuse_overruled(typed, self.configs)
-        if (n_workers := min(self._n_workers, len(self.configs))) > 1:
+        if n_workers := min(self._n_workers, len(self.configs)):
             self._pool = ProcessPool(n_workers)
         from knowgen.cli.config.planning import plan
 
@@ -71,16 +71,19 @@ class Launcher:
 
     @property
     def _n_workers(self) -> int:
+        """Zero if the jobs run in this process, or Hydra launches them."""
         if len({_kind(hydra) for hydra in self._nodes}) > 1:
             raise KnowgenError(
                 "The overlays of this sweep choose different launchers. Choose one for all with "
                 "hydra/launcher=NAME."
             )
-        if self._needs_hydra or _kind(self._nodes[0]) != "JoblibLauncher":
-            return 1
-        wanted = self._nodes[0].launcher.n_jobs
+        if self._needs_hydra:
+            return 0
+        wanted = self._nodes[0].launcher.n_jobs if _kind(self._nodes[0]) == "JoblibLauncher" else 1
         if not isinstance(wanted, int) or wanted == 0:
             raise KnowgenError("hydra.launcher.n_jobs is a number of processes, or -1 for all.")
+        if wanted == 1 or len(self.configs) == 1:
+            return int(any(config.values["time_limit"] for config in self.configs))
         return int(effective_n_jobs(wanted))
 
 

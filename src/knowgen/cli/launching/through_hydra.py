@@ -23,7 +23,7 @@ from knowgen.cli.config.overrides import written
 from knowgen.errors import KnowgenError
 from knowgen.sweep import notices
 from knowgen.sweep.job import Job, Outcome
-from knowgen.sweep.run_job import run_job
+from knowgen.sweep.run_job import run_in_sequence
 
 
 def launch(
@@ -32,7 +32,7 @@ def launch(
     if is_single:
         lines = [*configs[0].public_overrides, "hydra.mode=RUN"]
         with translating_errors():
-            ended = composer.app.run(composer.config_name, lambda _: run_job(jobs[0]), lines)
+            ended = composer.app.run(composer.config_name, lambda _: _run(jobs[0]), lines)
         yield ended.return_value
         return
     with multirun(composer, configs[0]) as (master, context, job_folder):
@@ -91,4 +91,9 @@ def task_overrides(lines: Sequence[str]) -> list[str]:
 def _run_pickled_job(job_folder: Path, _config: Any) -> Outcome:
     job = pickle.loads((job_folder / f"{HydraConfig.get().job.num}.pickle").read_bytes())
     with as_job():
-        return run_job(job)
+        return _run(job)
+
+
+def _run(job: Job) -> Outcome:
+    [outcome] = run_in_sequence([job])
+    return outcome

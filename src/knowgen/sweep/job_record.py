@@ -26,8 +26,7 @@ def before_training(job: Job) -> RunContent:
     """The params, the tags, the config and the input files."""
     config = yaml.safe_dump(job.config, sort_keys=False, allow_unicode=True)
     files = {name: file.read() for name, file in job.input_files.items()}
-    tags = job.tags | view.colour_tag(job.number)
-    return RunContent(job.params, tags, files={"config.yaml": config.encode(), **files})
+    return RunContent(job.params, job.tags, files={"config.yaml": config.encode(), **files})
 
 
 def after_training(job: Job, result: Result) -> RunContent:
@@ -50,8 +49,15 @@ def after_training(job: Job, result: Result) -> RunContent:
         },
         points=with_copies(curves) + finals,
         files=files,
-        data=[DataInput(result.domain.name, result.data_fingerprint, *result.train.X.shape)],
+        data=[_training_set(result)],
     )
+
+
+def _training_set(result: Result) -> DataInput:
+    domain, (n_rows, n_features) = result.domain, result.train.X.shape
+    columns = [(each.name, "double" if each.is_real else "string") for each in domain.schema]
+    columns.append(("class", "string"))
+    return DataInput(domain.name, result.data_fingerprint, n_rows, n_features, columns)
 
 
 def _model_files(result: Result) -> dict[str, bytes]:
