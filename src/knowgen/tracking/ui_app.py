@@ -21,6 +21,9 @@ const key = {{ key|tojson }};
 try {
   const kept = JSON.parse(localStorage.getItem(key));
   localStorage.setItem(key, JSON.stringify({...kept, ...{{ view|tojson }}}));
+  // Or a run's page would switch to the GenAI menus, and a chat panel would cover the scores.
+  localStorage.setItem("mlflow.workflowType_v1", '"machine_learning"');
+  localStorage.setItem("mlflow.assistant.fab.autoOpenedOnFirstLoad_v1", "true");
 } finally {
   location.replace({{ page|tojson }});
 }
