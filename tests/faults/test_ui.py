@@ -11,7 +11,6 @@ from tests.processes import answers, count, free_port, wait_for
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=60_000)
-GROUP = re.compile(r"learner\.beta: 0\.1")
 
 
 def expect_our_columns(browser):
@@ -39,15 +38,15 @@ def test_the_ui_tells_the_story(processes, browser, tmp_path):
     assert len({run.data.tags["mlflow.runColor"] for run in runs}) == 3
 
     browser.get_by_role("link", name=re.compile(r"^beta=0\.1 ")).click()
-    expect(browser.locator("tr", has_text="%[R]")).to_contain_text("pct_recovered")
+    expect(browser.locator("li", has_text="%[R]")).to_contain_text("pct_recovered")
     expect(browser.get_by_text(re.compile(r"position-5 \(\w+\)"))).to_be_in_viewport()
     browser.go_back()
     expect_our_columns(browser)
     browser.get_by_role("button", name="Group by").click()
     browser.get_by_role("menuitemcheckbox", name="learner.beta", exact=True).click()
-    expect(browser.get_by_text(GROUP).first).to_be_visible()
+    expect(browser.get_by_text("Group: 0.1").first).to_be_visible()
     browser.reload()
-    expect(browser.get_by_text(GROUP).first).to_be_visible()
+    expect(browser.get_by_text("Group: 0.1").first).to_be_visible()
 
     browser.goto(f"{address}/#/experiments/1/runs/{runs[0].info.run_id}")
     browser.get_by_role("tab", name="Model metrics").click()

@@ -33,12 +33,14 @@ def test_a_rule_learners_run_comes_back_without_its_model(home, case):
     assert "test accuracy" in repr(loaded)
 
 
-def test_a_black_box_needs_log_model(home):
+def test_a_black_box_needs_log_model(home, capsys):
     result = run(k.Monks(), k.RIS(), KNeighborsClassifier(), SMALL)
     rows = result.domain.schema.frame(result.test.X)
     with pytest.raises(k.KnowgenError, match="log_model=true"):
         k.load_run(k.track(result)).predict(rows)
     loaded = k.load_run(k.track(result, log_model=True))
+    assert loaded.predictor
+    assert "Downloading" not in capsys.readouterr().err
     assert loaded.rules is None
     assert loaded.predict(rows).tolist() == names_given(result)
 

@@ -31,17 +31,17 @@ _NOTATION = " A rule is written condition:class, and # in a condition matches an
 def description(result: Result) -> str:
     """The run's description, in Markdown, in which the user's names are not markup."""
     title = _scores(result).partition("\n")[0]
-    table = ["| Score | Metric | Value | Meaning |", "|---|---|--:|---|"]
+    scores = []
     for name, metric in METRICS.items():
         if metric.meaning and name in result.metrics:
             value = show(name, result.metrics[name]) + "%" * (metric.scale == "percent")
             meaning = metric.meaning + " (an estimate)" * is_estimate(name, result.metrics)
-            table.append(f"| {metric.title} | `{name}` | {value} | {meaning} |")
+            scores.append(f"- {metric.title} (`{name}`): **{value}** {meaning}")
     missed = (
         f"- {as_markdown(line)}" if line.startswith(" ") else f"\n{as_markdown(line)}\n"
         for line in missed_rules(result).splitlines()
     )
-    return "\n".join([as_markdown(title), "", *table, *missed, "", _terms(result)]).rstrip()
+    return "\n".join([as_markdown(title), "", *scores, *missed, "", _terms(result)]).rstrip()
 
 
 def missed_rules(result: Result, most: int = _MOST_DESCRIBED) -> str:
