@@ -17,10 +17,10 @@ from knowgen.report.figures.layout import Chart, NamedLines
 from knowgen.report.page.findings import ALL_RECOVERED, findings, main_difference, why_missed
 from knowgen.report.page.sections import Section
 from knowgen.report.tables import drift, inference, real_data, results, rules
-from knowgen.report.tables.text_table import TextTable
+from knowgen.report.tables.display_table import DisplayTable
 
 #: A string is a paragraph.
-Item = TextTable | Chart | str
+Item = DisplayTable | Chart | str
 
 _DEFAULT_TITLES = {
     "findings": "Findings",
@@ -51,7 +51,7 @@ _MAX_GROUPS = {
 def contents(comparison: GroupedRuns, section: Section) -> list[Item]:
     """What the section shows of these runs, or a `KnowgenError` that says why there is nothing."""
     found = _MAKERS[section.kind](comparison, section)
-    shown = [item for item in found if not isinstance(item, TextTable) or item.rows]
+    shown = [item for item in found if not isinstance(item, DisplayTable) or item.rows]
     if not shown and section.kind != "text":
         raise KnowgenError("These runs have nothing to show here.")
     return shown

@@ -9,14 +9,14 @@ from knowgen.records.benchmark import FAILED
 from knowgen.report.analysis.benchmark import ACCURACY, CPU, SCORE, SuiteScores
 from knowgen.report.analysis.param_values import counted
 from knowgen.report.analysis.rows_needed import BEST, SIZE
+from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import ESTIMATE_NOTE
-from knowgen.report.tables.text_table import TextTable
 
 #: The test accuracy from which a model would pass for right.
 ACCURATE = 0.99
 
 
-def ranking(suite: SuiteScores) -> TextTable:
+def ranking(suite: SuiteScores) -> DisplayTable:
     n_solved = suite.solved["learner"].value_counts()
     n_scored = suite.cells.loc[suite.cells["gap"] == "", "learner"].value_counts()
     data = suite.ranking.assign(
@@ -41,10 +41,10 @@ def ranking(suite: SuiteScores) -> TextTable:
         "The likely ranks are a 95% interval that allows for the choice of concepts as well.",
         "A concept is solved if half of the seeds reach 100% [R].",
     ]
-    return TextTable(header, rows, 1, data, notes)
+    return DisplayTable(header, rows, 1, data, notes)
 
 
-def costs(suite: SuiteScores) -> TextTable:
+def costs(suite: SuiteScores) -> DisplayTable:
     """Each learner's accuracy, the size of its models and its time to train."""
     runs = suite.runs.assign(is_accurate=suite.runs[ACCURACY] >= ACCURATE)
     runs["falls_short"] = runs["is_accurate"] & (runs[SCORE] < 100)
@@ -75,20 +75,20 @@ def costs(suite: SuiteScores) -> TextTable:
         "Size is the model's rules as a multiple of the concept's, where a tree's leaves count as "
         "rules. Size and time are medians on the most rows.",
     ]
-    return TextTable(header, rows, 1, data, notes)
+    return DisplayTable(header, rows, 1, data, notes)
 
 
-def concepts(suite: SuiteScores) -> TextTable:
+def concepts(suite: SuiteScores) -> DisplayTable:
     data = pd.DataFrame(map(vars, suite.definition.concepts))
     data["n_rules"] = data["name"].map(suite.results.n_rules)
     rows = [list(map(str, row)) for row in data.itertuples(index=False)]
     notes = [f"The concepts. Every run also has {suite.definition.shared}."]
     if suite.results.departures:
         notes.append(f"These were then overridden by {' '.join(suite.results.departures)}.")
-    return TextTable(["concept", "difficulty", "settings", "rules"], rows, 3, data, notes)
+    return DisplayTable(["concept", "difficulty", "settings", "rules"], rows, 3, data, notes)
 
 
-def cells(suite: SuiteScores) -> TextTable:
+def cells(suite: SuiteScores) -> DisplayTable:
     rows = []
     for cell in suite.cells.to_dict("records"):
         if cell["gap"]:
@@ -117,7 +117,7 @@ def cells(suite: SuiteScores) -> TextTable:
         "be below 100 even if every seed gets there."
     ]
     notes += [ESTIMATE_NOTE] * bool((suite.cells[RECOVERED.exact_if] == 0).any())
-    return TextTable(header, rows, 2, suite.cells, notes, has_headings=True)
+    return DisplayTable(header, rows, 2, suite.cells, notes, has_headings=True)
 
 
 def span(low: float, high: float) -> str:

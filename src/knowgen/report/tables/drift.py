@@ -7,13 +7,13 @@ import pandas as pd
 from knowgen.metrics import NOTHING, is_recovery_time, show
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.param_values import counted
+from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import by_group, under_headings
-from knowgen.report.tables.text_table import TextTable
 
 _MOST_RULES = 12
 
 
-def recovery_table(comparison: GroupedRuns) -> TextTable:
+def recovery_table(comparison: GroupedRuns) -> DisplayTable:
     times = filter(is_recovery_time, comparison.available_metrics)
     data = pd.concat(map(comparison.time_to_100, times)).sort_index(kind="stable")
     rows = [
@@ -32,7 +32,7 @@ def recovery_table(comparison: GroupedRuns) -> TextTable:
     return by_group(comparison, data, header, rows, [note], n_labels=1)
 
 
-def rule_changes_table(comparison: GroupedRuns) -> TextTable:
+def rule_changes_table(comparison: GroupedRuns) -> DisplayTable:
     """The rows of `Comparison.rule_changes`."""
     data = comparison.rule_changes()
     shown = data.groupby([data.index, "phase", "change"]).head(_MOST_RULES)

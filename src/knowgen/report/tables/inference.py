@@ -12,11 +12,11 @@ from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.paired_tests import TOO_FEW, is_too_short
 from knowgen.report.analysis.param_values import counted, short_key
 from knowgen.report.analysis.statistics import MIN_PAIRS
+from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import setting_notes
-from knowgen.report.tables.text_table import TextTable
 
 
-def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> TextTable:
+def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> DisplayTable:
     """The rows of `Comparison.tests`."""
     names = ["setting", "a", "b"] if data["setting"].any() else ["a", "b"]
     has_verdicts = not is_too_short(data)
@@ -51,7 +51,7 @@ def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> TextTable:
             "not corrected for the number of rows. The effect is Cohen's dz."
         ]
     notes += _value_notes(comparison, data) + setting_notes(comparison)
-    return TextTable(header, rows, 1 + len(names), data, notes, has_headings=True)
+    return DisplayTable(header, rows, 1 + len(names), data, notes, has_headings=True)
 
 
 def _test_notes(comparison: GroupedRuns, data: pd.DataFrame) -> list[str]:
@@ -82,7 +82,9 @@ def _value_notes(comparison: GroupedRuns, data: pd.DataFrame) -> list[str]:
     return notes
 
 
-def correlation_table(comparison: GroupedRuns, metrics: Sequence[str], against: str) -> TextTable:
+def correlation_table(
+    comparison: GroupedRuns, metrics: Sequence[str], against: str
+) -> DisplayTable:
     data = comparison.correlations(metrics, against)
 
     def cell(row: dict[Any, Any], rho: str) -> str:
@@ -106,7 +108,7 @@ def correlation_table(comparison: GroupedRuns, metrics: Sequence[str], against: 
     ]
     if is_time(against):
         notes.append("Runs that never reached 100% tie for the last rank.")
-    return TextTable(
+    return DisplayTable(
         ["metric", _units_header(comparison), "ρ", "ρ within settings"], rows, 1, data, notes
     )
 

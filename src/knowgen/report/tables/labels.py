@@ -13,7 +13,7 @@ from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import short_key
 from knowgen.report.analysis.selection import COMPONENTS, EXPERIMENT
 from knowgen.report.analysis.shared_settings import shared_settings
-from knowgen.report.tables.text_table import TextTable
+from knowgen.report.tables.display_table import DisplayTable
 
 ESTIMATE_NOTE = f"{ESTIMATE} marks a value that was estimated from random draws, and not counted."
 # Past this many keys, or groups to a key, a note names the keys without their values.
@@ -64,7 +64,7 @@ def by_group(
     n_labels: int = 0,
     positions: Sequence[int] | None = None,
     without: str = "",
-) -> TextTable:
+) -> DisplayTable:
     """The rows after the settings of their groups, which are `data`'s unless given."""
     columns: dict[str, list[str]] = defaultdict(list)
     keys = [key for key in comparison.keys if key != without]
@@ -87,7 +87,7 @@ def by_group(
     ]
     notes = [*notes, *setting_notes(comparison, keys)]
     data = _with_keys(comparison, data, keys)
-    return TextTable([*names, *header], labelled, len(names) + n_labels, data, notes)
+    return DisplayTable([*names, *header], labelled, len(names) + n_labels, data, notes)
 
 
 def under_headings(
@@ -96,14 +96,14 @@ def under_headings(
     header: list[str],
     rows: Sequence[tuple[int, list[str]]],
     notes: list[str],
-) -> TextTable:
+) -> DisplayTable:
     """Rows that start with a name, each under a heading for the group at its position."""
     notes = [*notes, *setting_notes(comparison, comparison.naming_keys)]
     data = _with_keys(comparison, data, comparison.naming_keys)
     if not comparison.keys:
-        return TextTable(header, [row for _, row in rows], 1, data, notes)
+        return DisplayTable(header, [row for _, row in rows], 1, data, notes)
     headed = [[comparison.name(comparison.groups[position]), *row] for position, row in rows]
-    return TextTable(["group", *header], headed, 2, data, notes, has_headings=True)
+    return DisplayTable(["group", *header], headed, 2, data, notes, has_headings=True)
 
 
 def _with_keys(comparison: GroupedRuns, data: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:

@@ -7,8 +7,8 @@ long goes on in further tabulars.
 import re
 from collections.abc import Iterator, Sequence
 
+from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.markup import one_line, stacked
-from knowgen.report.tables.text_table import TextTable
 
 # In points, a little under the article class's 345 by 598, to leave room for a caption.
 _TEXT_WIDTH, _TEXT_HEIGHT = 340, 500
@@ -45,7 +45,7 @@ _PIECES = re.compile(rf"\S{{1,{_LONGEST_WORD}}}\s*")
 _NUMBERS = re.compile(r"[^A-Za-z]*")
 
 
-def latex(table: TextTable, context: str = "") -> str:
+def latex(table: DisplayTable, context: str = "") -> str:
     """The table's notes as comments, its tabulars, and under them the settings of its runs."""
     rows = stacked(table).rows
     skipped = int(table.has_headings)
@@ -79,7 +79,7 @@ def latex(table: TextTable, context: str = "") -> str:
 
 
 def _tabulars(
-    table: TextTable, rows: list[list[str]], widths: dict[int, float], size: str
+    table: DisplayTable, rows: list[list[str]], widths: dict[int, float], size: str
 ) -> Iterator[str]:
     """The columns that `widths` gives in ems, in a tabular for each page."""
     em, leading = _SIZES[size]

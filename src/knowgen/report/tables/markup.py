@@ -11,7 +11,7 @@ import pandas as pd
 from rich.cells import cell_len
 
 from knowgen.formats.formula_escaping import spreadsheet_text
-from knowgen.report.tables.text_table import TextTable
+from knowgen.report.tables.display_table import DisplayTable
 
 _GAP = "  "
 _LONGEST_NUMBER = 26
@@ -19,17 +19,17 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*|<>&$~]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[]")
 
 
-def terminal(table: TextTable, width: int) -> str:
+def terminal(table: DisplayTable, width: int) -> str:
     """Aligned columns. Those that do not fit go in further blocks, so nothing is ever cut."""
     blocks = min(_blocks(table, width), _blocks(stacked(table), width), key=len)
     return "\n\n".join([*blocks, paragraph(" ".join(table.notes), width)])
 
 
-def fits(table: TextTable, width: int) -> bool:
+def fits(table: DisplayTable, width: int) -> bool:
     return len(_blocks(table, width)) == 1
 
 
-def _blocks(table: TextTable, width: int) -> list[str]:
+def _blocks(table: DisplayTable, width: int) -> list[str]:
     columns = [
         _aligned([one_line(cell) for cell in column], is_label=index < table.n_labels)
         for index, column in enumerate(zip(table.header, *table.rows, strict=True))
@@ -54,7 +54,7 @@ def _blocks(table: TextTable, width: int) -> list[str]:
     return parts
 
 
-def stacked(table: TextTable) -> TextTable:
+def stacked(table: DisplayTable) -> DisplayTable:
     """The table with each row's intervals in a row of their own, which is far narrower."""
     rows = []
     for row in table.rows:
@@ -70,7 +70,7 @@ def paragraph(text: str, width: int) -> str:
     return textwrap.fill(one_line(text), width, break_long_words=False, break_on_hyphens=False)
 
 
-def markdown(table: TextTable) -> str:
+def markdown(table: DisplayTable) -> str:
     def line(cells: Sequence[str]) -> str:
         return f"| {' | '.join(map(markdown_text, cells))} |"
 
@@ -83,7 +83,7 @@ def markdown_text(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text))
 
 
-def html(table: TextTable) -> str:
+def html(table: DisplayTable) -> str:
     """A bare `<table>`, with classes for a style sheet."""
     first = int(table.has_headings)
     kinds = []

@@ -5,18 +5,18 @@ import pandas as pd
 from knowgen.metrics import NOTHING
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.rule_stability import MIN_OVERLAP
+from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import by_group, under_headings
-from knowgen.report.tables.text_table import TextTable
 
 _MOST_RECURRING, _MOST_SINGLE = 8, 3
 
 
-def stability_tables(comparison: GroupedRuns) -> list[TextTable]:
+def stability_tables(comparison: GroupedRuns) -> list[DisplayTable]:
     data = comparison.rule_stability()
     return [_counts(comparison, data), _rules(comparison, data)] if len(data) else []
 
 
-def _counts(comparison: GroupedRuns, rules: pd.DataFrame) -> TextTable:
+def _counts(comparison: GroupedRuns, rules: pd.DataFrame) -> DisplayTable:
     is_single, is_usual = rules["n_seeds"] == 1, 2 * rules["n_seeds"] > rules["n_data_seeds"]
     kinds = {"n_in_most": is_usual, "n_in_some": ~is_usual & ~is_single, "n_in_one": is_single}
     counts = pd.DataFrame(kinds).groupby(level=0).sum()
@@ -33,7 +33,7 @@ def _counts(comparison: GroupedRuns, rules: pd.DataFrame) -> TextTable:
     return by_group(comparison, data, header, rows, notes)
 
 
-def _rules(comparison: GroupedRuns, data: pd.DataFrame) -> TextTable:
+def _rules(comparison: GroupedRuns, data: pd.DataFrame) -> DisplayTable:
     is_single = data["n_seeds"] == 1
     parts = data[~is_single].groupby(level=0).head(_MOST_RECURRING)
     shown = pd.concat([parts, data[is_single].groupby(level=0).head(_MOST_SINGLE)])
@@ -63,7 +63,7 @@ def _rules(comparison: GroupedRuns, data: pd.DataFrame) -> TextTable:
     return under_headings(comparison, data, header, rows, notes)
 
 
-def untestable_table(comparison: GroupedRuns) -> TextTable:
+def untestable_table(comparison: GroupedRuns) -> DisplayTable:
     """A row for each concept's rule that has an untestable part."""
     data = comparison.untestable_rules()[["inputs", "rule", "untestable"]].drop_duplicates()
     rows = [list(row) for row in data.itertuples(index=False)]
@@ -71,4 +71,4 @@ def untestable_table(comparison: GroupedRuns) -> TextTable:
         "What no row of the file can test: a rule that covers none, or a condition that no row of "
         "another class breaks alone. It is neither recovered nor missed, and %[R] leaves it out."
     ]
-    return TextTable(["file", "rule", "untestable"], rows, 3, data, notes)
+    return DisplayTable(["file", "rule", "untestable"], rows, 3, data, notes)

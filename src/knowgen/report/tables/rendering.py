@@ -15,8 +15,8 @@ from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.analysis.selection import EXPERIMENT
 from knowgen.report.tables import inference, labels, markup, results, rules
+from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.latex import latex
-from knowgen.report.tables.text_table import TextTable
 
 FORMATS = ("table", "csv", "json", "markdown", "latex")
 
@@ -68,7 +68,7 @@ def for_notebook(comparison: GroupedRuns) -> str:
     return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *parts, "</div>"])
 
 
-def _tables(comparison: GroupedRuns, *, intervals: bool) -> list[TextTable]:
+def _tables(comparison: GroupedRuns, *, intervals: bool) -> list[DisplayTable]:
     shown = [results.summary_table(comparison, intervals=intervals)]
     if RECOVERED.name in comparison.headline_metrics:
         if "pct_supported" in comparison.metrics and len(comparison.runs) <= _MOST_RUNS_READ:
@@ -107,7 +107,7 @@ def _blocks(
     return [markup.paragraph(context, width), *(markup.terminal(table, width) for table in shown)]
 
 
-def _upright(table: TextTable) -> TextTable:
+def _upright(table: DisplayTable) -> DisplayTable:
     """A single group reads better with a row per metric, where its name fits as well."""
     metrics, n_runs = list(table.data["metric"]), table.rows[0][0]
     cells = list(zip(table.header, table.rows[0], strict=True))[len(table.header) - len(metrics) :]

@@ -10,13 +10,13 @@ from knowgen.metrics import ESTIMATE, NOTHING, RECOVERED, interval, is_time, sho
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.rows_needed import SIZE
+from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group
-from knowgen.report.tables.text_table import TextTable
 
 
 def summary_table(
     comparison: GroupedRuns, metrics: Sequence[str] = (), *, intervals: bool = False
-) -> TextTable:
+) -> DisplayTable:
     """A row per group and a column per metric. An interval is a cell's second line."""
     wanted = metric_names.with_companions(metrics or comparison.headline_metrics, precision=True)
     shown = [metric for metric in wanted if metric in comparison.available_metrics]
@@ -57,7 +57,7 @@ def summary_table(
     return by_group(comparison, data, header, rows, notes, positions=range(len(groups)))
 
 
-def time_table(comparison: GroupedRuns, metric: str) -> TextTable:
+def time_table(comparison: GroupedRuns, metric: str) -> DisplayTable:
     data = comparison.time_to_100(metric)
     rows = [
         [
@@ -78,7 +78,7 @@ def time_table(comparison: GroupedRuns, metric: str) -> TextTable:
     return by_group(comparison, data, header, rows, [note])
 
 
-def rows_needed_table(comparison: GroupedRuns) -> TextTable:
+def rows_needed_table(comparison: GroupedRuns) -> DisplayTable:
     """The rows of `Comparison.rows_needed`."""
     data = comparison.rows_needed()
     columns = {"rows needed": rows_text}
@@ -122,7 +122,7 @@ def _span(low: float, high: float, digits: str) -> str:
     return f"{low:{digits}} to {high:{digits}}" if low else f"up to {high:{digits}}"
 
 
-def tuned_table(comparison: GroupedRuns) -> TextTable:
+def tuned_table(comparison: GroupedRuns) -> DisplayTable:
     data = comparison.tuned_choices()
     chosen: dict[tuple[int, str], list[str]] = defaultdict(list)
     for position, row in zip(data.index, data.to_dict("records"), strict=True):

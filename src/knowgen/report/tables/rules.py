@@ -8,15 +8,15 @@ import pandas as pd
 from knowgen.metrics import NOTHING, RECOVERED, label, show
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.rule_outcomes import STATUSES
+from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group, under_headings
-from knowgen.report.tables.text_table import TextTable
 
 _MOST_MISSED = 3
 _MOST_FEATURES = 12
 _MOST_RULES = 64
 
 
-def missed_rules_table(comparison: GroupedRuns) -> TextTable:
+def missed_rules_table(comparison: GroupedRuns) -> DisplayTable:
     data = comparison.rule_recovery()
     missed = data[data["share_recovered"] < 1]
     # With one group there is room for more than its worst few.
@@ -47,7 +47,7 @@ def missed_rules_table(comparison: GroupedRuns) -> TextTable:
     return under_headings(comparison, data, header, rows, notes)
 
 
-def support_table(comparison: GroupedRuns) -> TextTable:
+def support_table(comparison: GroupedRuns) -> DisplayTable:
     """The rows of `Comparison.missed_rules`, for the groups that missed any."""
     data = comparison.missed_rules()
     missed = data[data["n_missed"] + data["n_defaults_missed"] > 0]
@@ -70,7 +70,7 @@ def support_table(comparison: GroupedRuns) -> TextTable:
     return by_group(comparison, data, header, rows, [note], positions=list(missed.index))
 
 
-def class_table(comparison: GroupedRuns) -> TextTable:
+def class_table(comparison: GroupedRuns) -> DisplayTable:
     data = comparison.class_recovery()
     groups = [comparison.groups[position] for position in data.index]
     rows = [
@@ -88,7 +88,7 @@ def class_table(comparison: GroupedRuns) -> TextTable:
     return by_group(comparison, data, header, rows, notes, n_labels=1)
 
 
-def discovery_table(comparison: GroupedRuns) -> TextTable:
+def discovery_table(comparison: GroupedRuns) -> DisplayTable:
     data = comparison.rule_discovery()
     ranked = data.assign(rule=with_payoffs(data))
     ranked = ranked.sort_values("share_held_at_end", kind="stable").sort_index(kind="stable")
@@ -114,7 +114,7 @@ def discovery_table(comparison: GroupedRuns) -> TextTable:
     return under_headings(comparison, data, header, rows, notes)
 
 
-def influence_table(comparison: GroupedRuns) -> TextTable:
+def influence_table(comparison: GroupedRuns) -> DisplayTable:
     data = comparison.influence()
     gaps = (data["in_model"] - data["in_concept"]).abs().to_numpy()
     ranked = data.iloc[(-gaps).argsort(kind="stable")].sort_index(kind="stable")

@@ -6,7 +6,7 @@ import pandas as pd
 
 
 @dataclass(frozen=True)
-class TextTable:
+class DisplayTable:
     """Rows of text. The first `n_labels` columns name a row, and the others hold numbers."""
 
     header: list[str]
