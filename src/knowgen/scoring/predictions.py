@@ -59,8 +59,9 @@ class PredictionScorer:
     ) -> None:
         self._concept, self._classify, self._n_classes = concept, classify, n_classes
         self._settings, self._rules = settings, rules
-        # A file may have missing cells, on which a model can part from its rules.
-        self._rules_are_exact = rules_are_exact and not isinstance(concept, PlantedConcept)
+        # On a file's missing cells a model can part from its rules.
+        has_gaps = isinstance(concept, PlantedConcept) and np.isnan(concept.rows.X).any()
+        self._rules_are_exact = rules_are_exact and not has_gaps
         self._is_small = concept is not None and is_enumerable(concept, rules is not None)
         self._regions = rule_regions(concept, rules is not None, settings.max_predictions)
         self._rng = settings.rng(Stream.RECOVERY)

@@ -46,14 +46,15 @@ def _is_on_a_file(run: StoredRun) -> bool:
 
 
 def _distinct(rules: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    """Each rule that matches none before it, with the closest match from each data seed."""
+    """Each rule that is unlike those before it, with the closest match from each data seed."""
     rules = rules.astype({"share": float, "test_rows": int, "test_right": int})
     overlaps, seeds = _overlaps(rules), rules["seed"].to_numpy()
     matches = overlaps >= MIN_OVERLAP
     n_seeds = np.array([len(set(seeds[row])) for row in matches])
     is_listed = np.zeros(len(rules), dtype=bool)
     for at in np.lexsort([-rules["share"].to_numpy(), -n_seeds]):
-        if is_listed[at]:
+        # Matching is not transitive, so a near miss of a listed rule would count its seeds again.
+        if is_listed[at] or is_listed[matches[at]].mean() >= 0.5:
             continue
         is_listed |= matches[at]
         alike = np.flatnonzero(matches[at])

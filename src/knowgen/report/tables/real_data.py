@@ -1,5 +1,7 @@
 """The tables of runs on a file's rows: which rules come back, and which no row can test."""
 
+import re
+
 import pandas as pd
 
 from knowgen.metrics import NOTHING
@@ -9,6 +11,7 @@ from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import by_group, under_headings
 
 _MOST_RECURRING, _MOST_SINGLE = 8, 3
+_LONG_THRESHOLD = re.compile(r"(?:(?<=[<>] )|(?<=[<>]= ))-?\d+\.\d{7,}(?= )")
 
 
 def stability_tables(comparison: GroupedRuns) -> list[DisplayTable]:
@@ -42,7 +45,7 @@ def _rules(comparison: GroupedRuns, data: pd.DataFrame) -> DisplayTable:
         (
             position,
             [
-                row["rule"],
+                _LONG_THRESHOLD.sub(lambda number: f"{float(number[0]):.6g}", row["rule"]),
                 f"{row['n_seeds']} of {row['n_data_seeds']}",
                 str(row["n_wordings"]),
                 f"{row['share']:.1%}",
