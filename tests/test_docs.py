@@ -1,5 +1,6 @@
 """The manual's examples run, its commands are valid, and its links lead somewhere."""
 
+import html
 import re
 import runpy
 import shlex
@@ -56,6 +57,37 @@ def test_the_tutorial_runs_and_gives_what_it_shows(cli):
         assert re.search(rf"^{learner} +100 +6 +{recovered} ± .* {accuracy} ± ", printed, re.M)
         assert re.search(rf"^{learner} +{rows} .* 30 to 300 ", printed, re.M)
     assert "Which rules were missed" in Path("reports/loans/index.html").read_text()
+
+
+@pytest.mark.slow
+def test_the_page_on_real_data_runs_and_gives_what_it_shows(cli):
+    page, printed = (ROOT / "docs/real-data.md").read_text(), ""
+    for language, file, text in BLOCK.findall(page):
+        if file:
+            Path(file).write_text(text)
+        elif language == "sh":
+            for line in text.replace("\\\n", "").splitlines():
+                program, rest = line.split(maxsplit=1)
+                if program == "python":
+                    runpy.run_path(rest)
+                else:
+                    ended = cli(rest)
+                    printed += ended.out + ended.err
+        else:
+            assert [line for line in text.splitlines() if line not in printed] == []
+
+    table = re.findall(r"^\| `(\w+)` \| (\S+) \| (\S+) \| (.+) \|$", page, re.MULTILINE)
+    assert len(table) == 3
+    for learner, recovered, accuracy, missed in table:
+        assert re.search(rf"^{learner} +10 +{recovered} ± .* {accuracy} ± ", printed, re.M)
+        assert re.search(rf"^{learner} +{missed} ", printed, re.M)
+    audit = html.unescape(
+        re.sub(r"\s*(<[^>]+>\s*)+", " | ", Path("reports/audit/index.html").read_text())
+    )
+    first, second = re.findall(r"^\| (if .* \d+) \| (\S+) \|$", page, re.MULTILINE)
+    for rule, precision in (first, second):
+        assert re.search(rf"{re.escape(rule)} \| \S+ \| \S+ \| {precision} ", audit)
+    assert "| 10 | 2 | 5 | 49 |" in audit
 
 
 def commands_of(page):
