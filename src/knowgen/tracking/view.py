@@ -15,8 +15,9 @@ from knowgen.tracking.location import redact
 #: are stored a second time under this one.
 CURVES_PREFIX = "Curves/"
 DESCRIPTION_TAG = "mlflow.note.content"
-#: The headline scores, without the counts and the times.
-MAIN_METRICS = tuple(name for name in headline(METRICS) if METRICS[name].scale != "count")
+_HEADLINES = dict.fromkeys([*headline(METRICS.keys() - {"n_phases"}), *headline(METRICS)])
+#: The headline scores of a fixed concept and of a drifting one, without the counts and the times.
+MAIN_METRICS = tuple(name for name in _HEADLINES if METRICS[name].scale != "count")
 
 # Paul Tol's vibrant and muted colours, which readers with colour blindness can tell apart.
 COLOURS = (

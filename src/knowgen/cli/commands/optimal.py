@@ -5,6 +5,7 @@ from argparse import Namespace
 from knowgen.cli import terminal
 from knowgen.cli.commands.one_config import Request
 from knowgen.cli.config import overrides
+from knowgen.domains.planted import PlantedDomain
 from knowgen.errors import KnowgenError
 from knowgen.formats.csv_writer import optimal_csv
 
@@ -12,6 +13,8 @@ from knowgen.formats.csv_writer import optimal_csv
 def main(options: Namespace) -> int:
     request = Request.of(overrides.parse(options.overrides), options)
     domain = request.domain
+    if isinstance(domain, PlantedDomain):
+        raise KnowgenError("[O] is over every possible input, so leave domain.inputs out.")
     if (optimal := domain.optimal) is None:
         has_rules = domain.concept is not None and domain.concept.rules is not None
         reason = "finding it is past the budget" if has_rules else "it is not made of rules"
