@@ -45,7 +45,7 @@ def _read(file: Path, group: str = "") -> dict[str, str]:
 
 
 def _flat(node: Mapping[str, Any], prefix: str) -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in node.items():
         key = f"{prefix}{name}"
         flat |= _flat(value, f"{key}.") if isinstance(value, dict) else {key: param_text(value)}
