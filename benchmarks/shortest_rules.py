@@ -23,6 +23,7 @@ import knowgen
 from knowgen import RIS, Multiplexer, PackedBits, RandomDNF, ShortestRulesClassifier, UCSClassifier
 from knowgen.bits import pack, unpack
 from knowgen.learners.adapter import Adapter
+from knowgen.rules.voting import vote
 from knowgen.run import Settings, run
 from knowgen.scoring import score_rules
 
@@ -50,7 +51,7 @@ LINES = {
 }
 RIPPER_NEEDS = {"DNF 6×4/32": 512, "DNF 9×6/80": 4096}
 #: Bits, rows and seeds.
-RECORDS = [(264, 24_000, 3), (521, 64_000, 3), (1034, 200_000, 1)]
+RECORDS = [(264, 24_000, 3), (521, 64_000, 1), (1034, 200_000, 1)]
 
 
 class OverCap(BaseException):
@@ -71,7 +72,7 @@ def cpu_cap(seconds):
 
 
 def attempt(learner, domain, n_rows, noise, seed, cap):
-    """%[R] and the CPU seconds of a fit on shuffled columns. %[R] is None past the cap."""
+    """Whether a fit on shuffled columns reaches 100% [R], or None past the cap, and its seconds."""
     rng, bits = np.random.default_rng(seed), domain.n_features
     rows, order = RIS().sample(domain, n_rows, rng), rng.permutation(bits)
     X = PackedBits.from_array(np.asarray(rows.X)[:, order])
@@ -90,23 +91,25 @@ def attempt(learner, domain, n_rows, noise, seed, cap):
         for words in (rules.conditions.care, rules.conditions.value)
     )
     unshuffled = replace(rules, conditions=knowgen.Ternary(care, value, bits))
-    return score_rules(domain, unshuffled).metrics["pct_recovered"], seconds
+    test = RIS().sample(domain, 1000, rng)
+    # 100% [R] needs 99% accuracy, and a poor model's many rules take long to score.
+    is_close = np.mean(vote(unshuffled, test.X, 2) == test.y) > 0.95
+    return is_close and score_rules(domain, unshuffled).metrics["pct_recovered"] == 100, seconds
 
 
 def show(line, name, learner, concept, noise, n_seeds, n_rows, cap=0):
     results = [attempt(learner, concept(s), n_rows, noise, s, cap) for s in range(n_seeds)]
-    scores = [score for score, _ in results if score is not None]
-    mean = f"{statistics.mean(scores):5.1f}" if scores else "    -"
+    solved, seconds = zip(*results, strict=True)
     print(
-        f"{line:24} {n_rows:7,} rows  {name:9} solved {scores.count(100):2} of {n_seeds:2}  "
-        f"mean %[R] {mean}  median {statistics.median(s for _, s in results):6.2f} s  "
-        f"{n_seeds - len(scores)} over the cap",
+        f"{line:24} {n_rows:7,} rows  {name:9} solved {solved.count(True):2} of {n_seeds:2}  "
+        f"median {statistics.median(seconds):6.2f} s  {solved.count(None)} over the cap",
         flush=True,
     )
 
 
-def concepts():
-    for line, (concept, noise, n_seeds, (n_rows, fewer)) in LINES.items():
+def concepts(lines):
+    for line in lines:
+        concept, noise, n_seeds, (n_rows, fewer) = LINES[line]
         given = concept, noise, n_seeds
         # A new rule of UCS fixes six bits on average, at any width.
         p_dont_care = 1 - 6 / concept(0).n_features
@@ -178,7 +181,7 @@ def files(specifications):
 
 def growth():
     print("DNF 6×4 with 10% of labels flipped: one fit's CPU time, and its peak of memory")
-    for n_rows, bits in [(10**4, 32), (10**5, 32), (10**6, 32), (10**4, 320), (10**4, 3200)]:
+    for n_rows, bits in [(2000, 32), (20_000, 32), (200_000, 32), (2000, 320), (2000, 3200)]:
         rng = np.random.default_rng(0)
         rows = RIS().sample(RandomDNF(bits, 6, 4, 0), n_rows, rng)
         y = rows.y ^ (rng.random(n_rows) < 0.1)
@@ -205,11 +208,13 @@ def random_labels():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (concepts, others, growth, random_labels, records)}
+    parts = {part.__name__: part for part in (others, growth, random_labels, records)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} and files")
+    parser.add_argument("parts", nargs="*", help=f"concepts, files, {', '.join(parts)}")
     parser.add_argument("--data", action="append", default=[])
+    parser.add_argument("--lines", nargs="+", choices=LINES, default=LINES)
     asked = parser.parse_args()
+    parts["concepts"] = lambda: concepts(asked.lines)
     parts["files"] = lambda: files(asked.data)
     logging.disable(logging.WARNING)
     with threadpool_limits(1):
