@@ -120,6 +120,7 @@ def test_repeat_gives_the_same_run_after_its_rule_file_is_gone(cli):
     original, again = stores.runs()
     assert stores.scores(again) == stores.scores(original)
     assert again.data.params | {"tracking.dir": "."} == original.data.params
+    assert again.data.tags.pop("mlflow.runColor") != original.data.tags.pop("mlflow.runColor")
     assert again.data.tags == original.data.tags
     assert "metrics are as in" in ended.err
     cli(f"repeat tracking.dir=. {again.info.run_id}")

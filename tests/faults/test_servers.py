@@ -25,6 +25,7 @@ def test_a_server_takes_run_resume_compare_and_repeat_and_no_password_leaks(
     processes.environment["MLFLOW_TRACKING_URI"] = store.partition("=")[2]
     out, err = processes.run("compare --format csv --metric pct_optimal --out report")
     assert stores.rows(out)[0]["n"] == "3"
+    assert "Downloading" not in err
     assert f"{server.uri}/#/experiments/1/runs/" in (tmp_path / "report/index.html").read_text()
 
     assert not (tmp_path / "mlflow.db").exists()
