@@ -102,13 +102,13 @@ class Recovery:
         def padded(values: list[Any], last: Any = None) -> list[Any]:
             return values + [last] * (n_rules - len(values))
 
-        agreement = 1 - self._failures.shares[:n_rules]
+        agreements = zip((1 - self._failures.shares).tolist(), regions.is_testable, strict=False)
         n_conditions = regions.rules.conditions.constrained(self._concept.schema).sum(axis=1)
         columns: dict[str, Any] = {
             "condition": padded(regions.rules.conditions.to_strings(), "else"),
             "action": [self._concept.class_names[action] for action in regions.actions],
             "train_share": padded(self._train_shares()),
-            "agreement": np.where(regions.is_testable, agreement, None).tolist(),
+            "agreement": [share if is_known else None for share, is_known in agreements],
             "status": self._statuses,
             "ignored": [rule and "; ".join(rule.ignored) for rule in missed],
         }
