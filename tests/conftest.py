@@ -59,12 +59,12 @@ def cli(home, capsys, monkeypatch):
 
     from knowgen.cli import main, terminal
     from knowgen.records import source
-    from knowgen.sweep import run_job
+    from knowgen.sweep.open_stores import open_store
 
     monkeypatch.setattr(sys, "path", sys.path.copy())
 
     def run(line, status=0):
-        run_job.open_store.cache_clear()
+        open_store.cache_clear()
         source.forget()
         terminal._told.clear()
         try:

@@ -31,6 +31,6 @@ def test_the_summary_lists_the_rules_that_matter_most():
 def test_the_description_names_each_metric_and_keeps_the_users_names_from_being_markup():
     concept = k.from_rules(rules=["1#:<b>*yes*</b>", "0#:[no](x)"])
     text = run_summary.description(run(concept, k.RIS(), DummyClassifier()))
-    assert "%[R] (`pct_recovered`): " in text
+    assert "%&#91;R&#93; (`pct_recovered`): " in text  # [R] (...) would be a link
     assert not re.search(r"<b>|\*yes|\[no", text)
     assert "<b>*yes*</b>" in html.unescape(text)

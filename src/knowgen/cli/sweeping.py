@@ -13,8 +13,9 @@ from knowgen.errors import KnowgenError
 from knowgen.records.stored_run import StoredRun
 from knowgen.sweep import job_locks, shutdown
 from knowgen.sweep.job import Executor, Job, Progress
+from knowgen.sweep.open_stores import open_store
 from knowgen.sweep.resume import finished_before
-from knowgen.sweep.run_job import open_store, run_in_sequence
+from knowgen.sweep.run_job import run_in_sequence
 from knowgen.sweep.slow_runs import SlowRuns
 from knowgen.sweep.time_limit import seconds_allowed
 from knowgen.tracking.location import Location, notice_experiment_variables

@@ -16,6 +16,7 @@ from knowgen.run import Result
 from knowgen.run.data import fingerprint, training_set
 from knowgen.sampling.from_file import FromFile
 from knowgen.sweep import job_record, notices, run_job
+from knowgen.sweep.open_stores import open_store
 from knowgen.tracking.location import uri_or_environment
 from knowgen.tracking.run_writer import RunContent
 
@@ -52,7 +53,7 @@ def track(
     config = replace(config, values=config.values | {"tracking": tracking, "log_model": log_model})
     # A notebook outlives installs, and stores that are deleted and made anew.
     source.forget()
-    run_job.open_store.cache_clear()
+    open_store.cache_clear()
     with notices.sent_to(lambda notice: None):  # they were given when the files were first read
         if changed := _changed_file(result, config):
             raise KnowgenError(
@@ -69,7 +70,7 @@ def track(
             write_dataset(rows.X, rows.y, domain.schema, domain.class_names, domain.name, file)
         job = planning.plan_with(config, domain, result.sampler, result.learner)
         content = job_record.before_training(job) | job_record.after_training(job, result)
-    store, experiment_id = run_job.open_store(job.location, job.experiment)
+    store, experiment_id = open_store(job.location, job.experiment)
     content |= RunContent(tags=next(store.colour_tags(experiment_id)))
     return run_job.store_whole(job.location, job.experiment, job.name, content).run_id
 

@@ -164,7 +164,7 @@ class _Worker:
             self.ask_to_stop()
             self.connection.close()
         if self.job and self._run_id:
-            from knowgen.sweep.run_job import open_store
+            from knowgen.sweep.open_stores import open_store
 
             store, _ = open_store(self.job.location, self.job.experiment)
             with suppress(StoreError):  # the next job will tell

@@ -5,17 +5,16 @@ import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from functools import cache
 
 from knowgen.errors import KnowgenError
 from knowgen.records.stored_run import MEANT_FOR_TAG, StoredRun
 from knowgen.run import run
 from knowgen.sweep import job_record, run_summary, shutdown
 from knowgen.sweep.job import Job, Listener, Outcome, Progress
+from knowgen.sweep.open_stores import open_store
 from knowgen.sweep.process_pool import ProcessPool
 from knowgen.tracking.location import Location, RunDeletedError, StoreError
 from knowgen.tracking.run_writer import Point, RunContent, RunWriter, with_copies
-from knowgen.tracking.store import Store
 
 _SECONDS_BETWEEN_UPDATES = 2.0
 _SECONDS_BETWEEN_REPORTS = 0.25
@@ -47,14 +46,6 @@ def run_job(job: Job, listener: Listener, timer: AbstractContextManager[None]) -
     except KnowgenError as error:
         is_store_lost = isinstance(error, StoreError) and not isinstance(error, RunDeletedError)
         return Outcome(job.number, error=str(error), is_store_lost=is_store_lost)
-
-
-@cache
-def open_store(location: Location, experiment: str) -> tuple[Store, str]:
-    """The store and the experiment's id, opened once in each process."""
-    with shutdown.uninterrupted():
-        store = Store(location, create=True)
-        return store, store.open_experiment(experiment)
 
 
 def store_whole(location: Location, experiment: str, name: str, content: RunContent) -> StoredRun:

@@ -36,7 +36,7 @@ def description(result: Result) -> str:
         if metric.meaning and name in result.metrics:
             value = show(name, result.metrics[name]) + "%" * (metric.scale == "percent")
             meaning = metric.meaning + " (an estimate)" * is_estimate(name, result.metrics)
-            scores.append(f"- {metric.title} (`{name}`): **{value}** {meaning}")
+            scores.append(f"- {as_markdown(metric.title)} (`{name}`): **{value}** {meaning}")
     missed = (
         f"- {as_markdown(line)}" if line.startswith(" ") else f"\n{as_markdown(line)}\n"
         for line in missed_rules(result).splitlines()
