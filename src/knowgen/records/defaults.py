@@ -15,6 +15,8 @@ from knowgen.records.identity import param_text
 _PACKAGE = Path(__file__).parents[1]
 # A wheel has conf/ inside the package; a checkout has it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+# A stored run must not make a report import any other code.
+_KNOWN_LIBRARIES = ("knowgen.", "river.", "sklearn.")
 
 
 def defaults(params: Mapping[str, str]) -> dict[str, str]:
@@ -31,7 +33,7 @@ def _of_choice(group: str, choice: str, target: str) -> dict[str, str]:
     found = {}
     if choice in files:
         found = _read(files[choice], group)
-    elif target.startswith(("sklearn.", "knowgen.")):  # a store must not make us run other code
+    elif target.startswith(_KNOWN_LIBRARIES):
         with suppress(ImportError, AttributeError, TypeError, ValueError):
             parameters = inspect.signature(resolve_name(target)).parameters
             found = _flat({name: each.default for name, each in parameters.items()}, f"{group}.")
