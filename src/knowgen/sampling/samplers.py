@@ -33,7 +33,8 @@ class InRounds:
     rounds: Count | None = None
 
     def __post_init__(self) -> None:
-        annotations = annotations_of(type(self))
+        kind: type = type(self)
+        annotations = annotations_of(kind)
         for name, value in vars(self).items():
             vars(self)[name] = checked(f"sampler.{name}", value, annotations[name])
 

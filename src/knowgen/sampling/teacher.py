@@ -94,7 +94,7 @@ class _RuleExamples:
             return list(positives[:1])
         misses = np.asarray(self._misses.draw(self._tested, rng), dtype=float)
         near = np.where(self._is_changed, misses, positives[:, None])
-        niches = self._concept.niche_of(self._as_inputs(np.vstack(near)))
+        niches = self._concept.niche_of(self._as_inputs(near.reshape(-1, near.shape[2])))
         is_miss = self._is_miss(niches).reshape(near.shape[:2])
 
         def support(choice: int) -> list[Floats]:
@@ -119,7 +119,7 @@ class _RuleExamples:
         X = self._as_inputs(cells := self._of_own_class(np.vstack(rows)))
         is_alone = self._closed.matches(X)[0] & self._alone.holds(np.zeros(len(X), np.intp), X)
         if is_alone.any():
-            return cells[is_alone][:_N_CHOICES]
+            return np.asarray(cells[is_alone][:_N_CHOICES])
         if self._alone.is_empty[0]:
             return drawn[:_N_CHOICES]
         return np.asarray(self._alone.draw(region[:_N_CHOICES], rng), dtype=float)
