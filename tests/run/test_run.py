@@ -298,7 +298,7 @@ def test_settings_have_the_defaults_of_the_configuration():
     for field in fields(Settings):
         if field.name not in ("grid", "data_seed", "learner_seed"):
             assert field.default == config[field.name]
-    of_the_command_line = {"defaults", "hydra", "tracking", "resume", "objective"}
+    of_the_command_line = {"drift", "defaults", "hydra", "tracking", "resume", "objective"}
     of_the_command_line |= {"log_model", "log_figures", "time_limit"}
     assert set(config) - {field.name for field in fields(Settings)} == of_the_command_line
 
