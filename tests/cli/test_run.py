@@ -221,7 +221,8 @@ def test_every_learner_runs_on_bits_and_on_real_values(cli, domain, learner):
 def test_every_overlay_runs_when_shrunk(cli, overlay):
     cli(f"run experiment={overlay} {QUICK} n_train=300 log_figures=false")
     [run] = stores.runs()
-    assert (run.data.params["experiment"], run.data.metrics["n_trials"]) == (overlay, 300)
+    n_trials = 300 * run.data.metrics.get("n_phases", 1)
+    assert (run.data.params["experiment"], run.data.metrics["n_trials"]) == (overlay, n_trials)
 
 
 def test_a_single_run_names_the_rules_that_it_missed(cli):
