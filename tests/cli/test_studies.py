@@ -12,6 +12,7 @@ from tests import stores
 SMALL = "data_seed=0 learner_seed=0 n_checkpoints=5 n_test=100 log_figures=false"
 # Two reports show their runs' figures, and the course has no learner that takes trials.
 SHRUNK = {
+    "choosing_rows": "n_train=60 sampler.rounds=3",
     "course": "log_figures=true",
     "monks": "log_figures=true learner.n_trials=2000",
     "benchmark": "learner=tree,rule_list,xcs n_train=60 learner.n_trials=2000",
