@@ -12,7 +12,7 @@ from knowgen.domains.files import from_rules
 from knowgen.errors import KnowgenError
 from knowgen.rules import algebra
 from knowgen.rules.conditions import Boxes
-from knowgen.scoring.coverage import inputs_and_niches
+from knowgen.scoring.training_coverage import inputs_and_niches
 from tests.rules.brute_force import matches
 
 

@@ -13,7 +13,7 @@ from knowgen.rules.phrases import declaration
 from knowgen.rules.schema import Attribute, Schema
 from knowgen.rules.voting import vote
 from knowgen.sampling.corruption import corrupt
-from knowgen.scoring.coverage import coverage_metrics
+from knowgen.scoring.training_coverage import coverage_metrics
 from tests.rules.small_spaces import SCHEMAS, grid, random_domain, schema_of, slow_matches
 
 

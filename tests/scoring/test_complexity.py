@@ -5,7 +5,7 @@ from sklearn.tree import DecisionTreeClassifier
 from knowgen.domains.families import Position
 from knowgen.run import Settings, run
 from knowgen.sampling.samplers import SIS
-from knowgen.scoring import complexity
+from knowgen.scoring import data_complexity as complexity
 
 
 def measure(X, y, seed=0):

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from knowgen.errors import KnowgenError, did_you_mean, first_few
-from knowgen.formats.concept_file import ConceptFile, _refuse_remarks
+from knowgen.formats.concept_file import ConceptFile, refuse_remarks
 from knowgen.formats.data import roles
 from knowgen.formats.data.attributes import ColumnReader
-from knowgen.formats.data.labelled import _nominal_columns, read_inputs
+from knowgen.formats.data.labelled import nominal_columns, read_inputs
 from knowgen.formats.data.options import FileName, ReadOptions
 from knowgen.formats.data.reader import read_text_table
 from knowgen.formats.if_then_notation.statements import read_attributes, read_statements
@@ -68,7 +68,7 @@ def read_in_words(
         schema, cells = _read_columns(inputs, options)
     read = read_printed_model if is_printed_model(text) else read_statements
     _, rules, tests, default = read(text, source, schema)
-    _refuse_remarks(rules, default, text, source)
+    refuse_remarks(rules, default, text, source)
     if not rules:
         raise KnowgenError(f"{source} has no rule but `else`, and so only one class.")
     thresholds: list[list[float]] = [[] for _ in schema]
@@ -114,7 +114,7 @@ def _read_columns(inputs: Any, options: ReadOptions) -> tuple[Schema, Floats]:
     target = table.target or next(filter(_CLASS_TITLE.fullmatch, reversed(table.columns)), None)
     target = target if options.ignore is None else None
     names = roles.input_columns(table, target, options)
-    nominal = {*_nominal_columns(table, options), *(n for n, v in table.nominal.items() if v)}
+    nominal = {*nominal_columns(table, options), *(n for n, v in table.nominal.items() if v)}
     reader = ColumnReader(table, [name for name in names if name not in nominal], options)
     attributes, columns = zip(*(reader.infer(name, name in nominal) for name in names), strict=True)
     beside = f", beside the class {target!r}, which is left out" if target else ""

@@ -68,7 +68,7 @@ def read_concept(text: str, source: str, output: int | str | None, check: SizeCh
         return _from_statements(statements, source, check)
     if is_if_then(text):
         statements = read_statements(text, source, read_attributes(text, source))
-        _refuse_remarks(statements.rules, statements.default, text, source)
+        refuse_remarks(statements.rules, statements.default, text, source)
         return _from_statements(statements, source, check)
     return _from_symbols(text, source, check)
 
@@ -77,7 +77,7 @@ def _from_symbols(text: str, source: str, check: SizeCheck) -> ConceptFile:
     table = read_concept_table(text, source)
     rules = table.rules
     conditions: Conditions
-    _refuse_remarks(rules, table.default, text, source)
+    refuse_remarks(rules, table.default, text, source)
     if table.bounds or any(INTERVAL.search(rule.condition) for rule in rules):
         conditions, bounds = parse_boxes(table, source)
         check(len(rules), conditions.n_features)
@@ -163,7 +163,7 @@ def _leave_out_upper_ends(tests: list[Tests], schema: Schema, source: str) -> No
         )
 
 
-def _refuse_remarks(
+def refuse_remarks(
     rules: list[WrittenRule], default: WrittenRule | None, text: str, source: str
 ) -> None:
     """Raise if an unquoted class looks like a class and a remark, as `ripe - 12 cases` does."""

@@ -30,6 +30,7 @@ def source_fingerprint(*parts: object) -> str:
     """
     versions = [f"{name}=={metadata.version(name)}" for name in LIBRARIES]
     versions += pinned_versions(libraries(*parts) - {"sklearn", *LIBRARIES})
+    versions += [part.program_version() for part in parts if hasattr(part, "program_version")]
     return _hash([_knowgen_fingerprint(PACKAGE), *versions, *_own_code(parts)])
 
 

@@ -21,9 +21,9 @@ from knowgen.run.stopwatch import Stopwatch
 from knowgen.run.trainers import trainer_for
 from knowgen.sampling.corruption import rare_class
 from knowgen.scoring.audit import audit_tables
-from knowgen.scoring.coverage import coverage_metrics, imbalance_metrics
+from knowgen.scoring.checkpoint_scores import TrainingScorer, curves, curves_csv
 from knowgen.scoring.drift import DriftScorer
-from knowgen.scoring.training import TrainingScorer, curves, curves_csv
+from knowgen.scoring.training_coverage import coverage_metrics, imbalance_metrics
 from knowgen.settings import Settings, Stream
 
 #: Told `(step, n_steps, metrics)` at each checkpoint.
@@ -154,7 +154,7 @@ def _data_metrics(
     if data.n_rounds:
         metrics["n_rounds"] = float(data.n_rounds)
     if settings.complexity:
-        from knowgen.scoring.complexity import complexity_metrics
+        from knowgen.scoring.data_complexity import complexity_metrics
 
         rng = settings.rng(Stream.COMPLEXITY)
         metrics |= complexity_metrics(train.X, train.y, rng, domain.schema)

@@ -15,10 +15,10 @@ from knowgen.metrics import ROWS_TO_RECOVER, TIMES
 from knowgen.rules.phrases import default_phrase
 from knowgen.rules.ruleset import Rules
 from knowgen.scoring.accuracy import DistinctInputs
+from knowgen.scoring.checkpoint_scores import Points, TrainingScorer
 from knowgen.scoring.predictions import Scores
 from knowgen.scoring.rule_regions import RegionSample, RuleRegions
 from knowgen.scoring.rule_text import rule_names
-from knowgen.scoring.training import Points, TrainingScorer
 from knowgen.settings import Settings
 
 # These would speak of the last phase as if the model had met no earlier rows.

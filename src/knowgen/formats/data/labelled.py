@@ -51,7 +51,7 @@ def read_data(path: FilePath, test_path: FilePath | None, options: ReadOptions) 
     target = roles.class_column(table, options)
     inputs = roles.input_columns(table, target, options)
     listed = [name for name, values in table.nominal.items() if values]
-    nominal = {*listed, *_nominal_columns(table, options)}
+    nominal = {*listed, *nominal_columns(table, options)}
     _drop_unlabelled(table, target)
     _check_class_column(table, target)
     n_train = len(table.lines)
@@ -101,7 +101,7 @@ def _encoded(
         zip(roles.attribute_columns(table, target, schema, options), schema, strict=True)
     )
     reals = [name for name, attribute in attributes.items() if attribute.is_real]
-    if codes := [name for name in _nominal_columns(table, options) if name in reals]:
+    if codes := [name for name in nominal_columns(table, options) if name in reals]:
         raise KnowgenError(
             f"{options.group}.nominal names {first_few(codes)}, which the domain has as real."
         )
@@ -131,7 +131,7 @@ def _notice_reading(
     )
 
 
-def _nominal_columns(table: TextTable, options: ReadOptions) -> list[str]:
+def nominal_columns(table: TextTable, options: ReadOptions) -> list[str]:
     if options.nominal == ["all"] and "all" not in table.columns:
         return list(table.columns)
     return roles.named_columns(table, options.nominal, f"{options.group}.nominal")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import shutil
@@ -73,6 +74,12 @@ class WekaClassifier(ProgramClassifier):
                 f"learner.options cannot hold {option}: the run seeds the learner. Use seed or "
                 "learner_seed."
             )
+
+    def program_version(self) -> str:
+        """A hash of Weka's jar, so that a run is not reused after an upgrade."""
+        files = (Path(entry) for entry in _class_path(self.jar).split(os.pathsep))
+        jars = b"".join(file.read_bytes() for file in files if file.is_file())
+        return hashlib.sha256(jars).hexdigest()
 
     @available_if(lambda self: self._short_name in _WITH_RULES)  # type: ignore[untyped-decorator]
     def get_rules(self) -> Rules:
