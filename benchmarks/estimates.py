@@ -1,4 +1,4 @@
-"""How far an estimate of %[R] lies from the exact value: the same trees, as rules and as functions."""
+"""The error of an estimate of %[R]: the same trees, scored as rules and as functions."""
 
 import numpy as np
 from rich.console import Console

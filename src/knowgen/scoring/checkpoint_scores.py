@@ -194,7 +194,7 @@ class TrainingScorer:
         names, schema = learner.class_names, learner.columns.schema
         text = rules_csv(rules, names, statuses, schema=schema, reproduces=reproduces)
         tables = {"rules.csv": text}
-        if self._concept is not None and self._optimal is not None:
+        if self._concept is not None and self._optimal is not None and written.cover is not None:
             history = rule_history(self._optimal, self._history, presented.X, self._concept)
             tables["rule_history.csv"] = table_csv(history)
         return tables

@@ -372,7 +372,7 @@ def test_a_concept_finds_its_columns_by_name_and_refuses_other_values(file):
     assert found.y.tolist() == [1, 0]
     with pytest.raises(KnowgenError, match=r"line 3: '7' is not a value of a.* 1, 2, NA"):
         read_labelled(file("a,b,class\n1,1,y\n7,1,n\n"), *arguments)
-    with pytest.raises(KnowgenError, match="has the columns p, q, and the domain.s attributes"):
+    with pytest.raises(KnowgenError, match="has the columns p, q, and the domain's attributes"):
         read_labelled(file("p,q,class\n1,1,y\n"), *arguments)
     with pytest.raises(KnowgenError, match="line 2: 'z' is not a value of the class"):
         read_labelled(file("a,b,class\n1,1,z\n"), *arguments)
