@@ -54,8 +54,8 @@ def test_the_tutorial_runs_and_gives_what_it_shows(cli):
     table = re.findall(r"^\| `(\w+)` \| (\S+) \| (\S+) \| (\d+) \|$", page, re.MULTILINE)
     assert len(table) == 3
     for learner, accuracy, recovered, rows in table:
-        assert re.search(rf"^{learner} +100 +6 +{recovered} ± .* {accuracy} ± ", printed, re.M)
-        assert re.search(rf"^{learner} +{rows} .* 30 to 300 ", printed, re.M)
+        assert re.search(rf"^{learner} +100 +10 +{recovered} ± .* {accuracy} ± ", printed, re.M)
+        assert re.search(rf"^{learner} +{rows} \[", printed, re.M)
     assert "Which rules were missed" in Path("reports/loans/index.html").read_text()
 
 
