@@ -47,8 +47,8 @@ def sampler(request, domain):
     try:
         sampler.sample(domain, 1, rng())
     except KnowgenError:
-        assert (request.param, domain.name) == ("sis", "gaussians")
-        pytest.skip("SIS needs a finite list of inputs")
+        assert (request.param, domain.name) in (("sis", "gaussians"), ("teacher", "gaussians"))
+        pytest.skip("SIS needs a finite list of inputs, and the teacher needs rules")
     return sampler
 
 

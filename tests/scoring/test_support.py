@@ -54,7 +54,7 @@ def test_a_wrong_label_or_a_missing_cell_is_no_evidence():
 
 def test_a_rule_of_a_list_needs_a_row_that_the_later_ones_would_get_wrong():
     domain = from_rules(rules=["1##:a", "else #1#:b", "else ##1:a", "else c"])
-    assert "alone" in lacking(domain, [[1, 0, 1], [0, 1, 0]])[0]
+    assert "another class from the later rules" in lacking(domain, [[1, 0, 1], [0, 1, 0]])[0]
     assert lacking(domain, [[1, 1, 1], [0, 1, 0]])[0] == ""
 
 
