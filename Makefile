@@ -55,7 +55,7 @@ lint: $(READY)  ## ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
-bench: $(READY)-bench  ## the measurements in the docs; ARGS="sweeps compare" picks some
+bench: $(READY)-bench  ## the measurements in the docs; ARGS="estimates optimal" picks some
 	@for name in $(or $(ARGS),$(BENCHMARKS)); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 lock: $(READY)  ## update requirements.lock from pyproject.toml

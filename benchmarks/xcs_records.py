@@ -10,7 +10,7 @@ import tempfile
 
 from mlflow import MlflowClient
 
-from benchmarks.timing import ENVIRONMENT
+ENVIRONMENT = os.environ | {"MLFLOW_TRACKING_URI": ""}
 
 STOP = "stop_at_optimal=true"
 BASELINE = f"mux135 seed=0 {STOP}"
