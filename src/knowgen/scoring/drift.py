@@ -146,9 +146,7 @@ class _Change:
 
 
 def _recovered(sample: RegionSample, answers: NDArray[np.int64], least: float) -> set[str]:
-    regions = sample.regions
-    shares = sample.count(sample.failures(answers)) / sample.sizes.clip(1)
-    flags = regions.is_recovered(shares <= regions.thresholds(least))
+    regions, flags = sample.regions, sample.is_recovered(answers, least)
     return {name for name, flag in zip(_names(regions), flags, strict=True) if flag}
 
 

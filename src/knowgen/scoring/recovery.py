@@ -193,7 +193,5 @@ class Recovery:
 
 def pct_recovered(sample: RegionSample, answers: NDArray[np.int64], min_agreement: float) -> float:
     """%[R] from one sample alone, quickly enough for every checkpoint."""
-    regions = sample.regions
-    shares = sample.count(sample.failures(answers)) / sample.sizes.clip(1)
-    is_recovered = regions.is_recovered(shares <= regions.thresholds(min_agreement))
+    regions, is_recovered = sample.regions, sample.is_recovered(answers, min_agreement)
     return 100 * int(is_recovered[regions.is_testable].sum()) / int(regions.is_testable.sum())

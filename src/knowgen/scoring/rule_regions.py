@@ -47,6 +47,11 @@ class RegionSample:
         classes, is_inside = self._wanted
         return np.flatnonzero((answers[self.row] == classes) != is_inside)
 
+    def is_recovered(self, answers: NDArray[np.int64], min_agreement: float) -> Mask:
+        """Whether each rule is recovered, going by this sample alone."""
+        shares = self.count(self.failures(answers)) / self.sizes.clip(1)
+        return self.regions.is_recovered(shares <= self.regions.thresholds(min_agreement))
+
     def count(self, entries: Positions) -> NDArray[np.intp]:
         """How many of these entries each region has."""
         return np.bincount(self.region[entries], minlength=len(self.regions.rule))
