@@ -21,14 +21,34 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
-def test_the_examples_of_extending_run(cli):
-    for language, file, text in BLOCK.findall((ROOT / "docs/extending.md").read_text()):
+def follow(page, cli):
+    """Writes a page's files and runs its commands, which must print what the page shows.
+
+    Returns the page's text and all that the commands printed.
+    """
+    page, printed, latest = (ROOT / "docs" / page).read_text(), "", ""
+    for language, file, text in BLOCK.findall(page):
         if file:
             Path(file).parent.mkdir(parents=True, exist_ok=True)
             Path(file).write_text(text)
-        for line in text.replace("\\\n", "").splitlines() if language == "sh" else []:
-            program, rest = line.split(maxsplit=1)
-            cli(rest) if program == "knowgen" else runpy.run_path(rest)
+        elif language == "sh":
+            for line in text.replace("\\\n", "").splitlines():
+                program, rest = line.split(maxsplit=1)
+                if program == "python":
+                    runpy.run_path(rest)
+                    continue
+                if " -m " in rest and "log_figures" not in rest:
+                    rest += " log_figures=false"
+                ended = cli(rest)
+                latest = ended.out + ended.err
+                printed += latest
+        else:
+            assert [line for line in text.splitlines() if line not in latest] == []
+    return page, printed
+
+
+def test_the_examples_of_extending_run(cli):
+    follow("extending.md", cli)
 
     svc, tuned, bayes, one_bit, rings, _, rarest = stores.runs()
     assert svc.data.params["learner.C"] == "10"
@@ -39,17 +59,16 @@ def test_the_examples_of_extending_run(cli):
     assert rarest.data.params["sampler.power"] == "1.0"
 
 
+def test_the_script_of_the_page_on_python_stores_its_run(cli):
+    follow("notebooks.md", cli)
+
+    [stored] = stores.runs()
+    assert (stored.data.params["domain"], stored.data.params["sampler"]) == ("position", "srs")
+
+
 @pytest.mark.slow
 def test_the_tutorial_runs_and_gives_what_it_shows(cli):
-    page, printed = (ROOT / "docs/tutorial.md").read_text(), ""
-    for language, file, text in BLOCK.findall(page):
-        if file:
-            Path(file).write_text(text)
-        elif language == "sh":
-            line = text.replace("\\\n", "").removeprefix("knowgen ")
-            printed = cli(line + " log_figures=false" * line.startswith("run")).out
-        else:
-            assert [line for line in text.splitlines() if line not in printed] == []
+    page, printed = follow("tutorial.md", cli)
 
     table = re.findall(r"^\| `(\w+)` \| (\S+) \| (\S+) \| (\d+) \|$", page, re.MULTILINE)
     assert len(table) == 3
@@ -61,20 +80,7 @@ def test_the_tutorial_runs_and_gives_what_it_shows(cli):
 
 @pytest.mark.slow
 def test_the_page_on_real_data_runs_and_gives_what_it_shows(cli):
-    page, printed = (ROOT / "docs/real-data.md").read_text(), ""
-    for language, file, text in BLOCK.findall(page):
-        if file:
-            Path(file).write_text(text)
-        elif language == "sh":
-            for line in text.replace("\\\n", "").splitlines():
-                program, rest = line.split(maxsplit=1)
-                if program == "python":
-                    runpy.run_path(rest)
-                else:
-                    ended = cli(rest)
-                    printed += ended.out + ended.err
-        else:
-            assert [line for line in text.splitlines() if line not in printed] == []
+    page, printed = follow("real-data.md", cli)
 
     table = re.findall(r"^\| `(\w+)` \| (\S+) \| (\S+) \| (.+) \|$", page, re.MULTILINE)
     assert len(table) == 3
