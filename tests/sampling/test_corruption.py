@@ -8,6 +8,7 @@ from knowgen.domains.families import Multiplexer, Position
 from knowgen.domains.files import from_rules
 from knowgen.domains.gaussians import Gaussians
 from knowgen.errors import KnowgenError
+from knowgen.run import Settings, training_set
 from knowgen.sampling import corruption
 from knowgen.sampling.corruption import corrupt, sample_imbalanced
 from knowgen.sampling.samplers import RIS, RRS, SIS, SRS
@@ -97,11 +98,10 @@ def test_mistakes_are_refused():
     domain = from_rules(rules=["0:no", "1:yes"])
     with pytest.raises(KnowgenError, match="Choose from: no, yes"):
         sample_imbalanced(RIS(), domain, 10, rng(), imbalance=2, imbalance_class="maybe")
-    with pytest.raises(KnowgenError, match="1 or more"):
-        sample_imbalanced(RIS(), domain, 10, rng(), imbalance=0.5)
-    for key in ("label_noise", "attribute_noise"):
-        with pytest.raises(KnowgenError, match=f"{key}=1.5"):
-            clean_and_corrupt(domain, 10, **{key: 1.5})
+    mistakes = {"imbalance": 0.5, "label_noise": 1.5, "attribute_noise": 1.5, "missing_rate": 1.5}
+    for key, value in mistakes.items():
+        with pytest.raises(KnowgenError, match=f"{key}.*{value}"):
+            training_set(domain, RIS(), Settings(**{key: value}))
 
 
 def test_rows_are_never_unpacked_all_at_once():

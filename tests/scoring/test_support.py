@@ -5,7 +5,7 @@ from sklearn.dummy import DummyClassifier
 from knowgen import RIS, Dataset, RandomDNF, from_rules
 from knowgen.domains.judged_rules import judged_rules
 from knowgen.run import Settings, run
-from knowgen.scoring.rule_regions import rule_regions
+from knowgen.scoring.recovery_regions import rule_regions
 from knowgen.scoring.support import lacking_evidence
 from tests.scoring import brute_force
 

@@ -13,7 +13,7 @@ from knowgen.formats.formula_escaping import spreadsheet_text
 from knowgen.rules.building import from_tests
 from knowgen.rules.covers.optimal import Optimal
 from knowgen.rules.phrases import quoted
-from knowgen.rules.ruleset import MAX_PAYOFF, STATISTICS, Rules
+from knowgen.rules.ruleset import STATISTICS, Rules
 from knowgen.rules.schema import Schema
 
 
@@ -70,11 +70,9 @@ def _in_words(
     """The column `rule`, with each rule in words, if the attributes have names."""
     if schema is None or not schema.named:
         return {}
-    is_denied = (
-        [False] * len(rules) if rules.prediction is None else rules.prediction < MAX_PAYOFF / 2
-    )
-    rows = zip(rules.conditions.to_text(schema), map(quoted, actions), is_denied, strict=True)
-    return {"rule": [f"if {text} then {'not ' if no else ''}{name}" for text, name, no in rows]}
+    rows = zip(rules.conditions.to_text(schema), rules.denies_action, actions, strict=True)
+    texts = [f"if {text} then {'not ' if no else ''}{quoted(name)}" for text, no, name in rows]
+    return {"rule": texts}
 
 
 def table_csv(columns: Mapping[str, Sequence[Any]]) -> str:

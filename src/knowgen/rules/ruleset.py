@@ -69,6 +69,18 @@ class Rules:
     def _repr_html_(self) -> str:
         return display.to_html(self._caption(), self[:_MOST_SHOWN].to_frame())
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the rules have predictions or fitness, by which a vote weighs them."""
+        return self.prediction is not None or self.fitness is not None
+
+    @property
+    def denies_action(self) -> NDArray[np.bool_]:
+        """Whether each rule predicts a low payoff, and so says that its action is wrong."""
+        if self.prediction is None:
+            return np.zeros(len(self), dtype=bool)
+        return self.prediction < MAX_PAYOFF / 2
+
     def to_frame(self) -> pd.DataFrame:
         """A row for each rule: its condition, its action, and the statistics that are kept.
 

@@ -34,9 +34,11 @@ def corrupt(
 
     Each of the four has a random stream of its own, so changing one never changes the others.
     """
-    check_noise(domain, label_noise=label_noise, attribute_noise=attribute_noise)
-    if not 0 <= missing_rate <= 1:
-        raise KnowgenError(f"missing_rate={missing_rate} must be a chance from 0 to 1.")
+    if attribute_noise > 1 and not domain.schema.is_real:
+        raise KnowgenError(
+            f"attribute_noise={attribute_noise} must be from 0 to 1: "
+            f"on {domain.name} it is the chance that a bit flips, or that a nominal value changes."
+        )
     label_rng, attribute_rng, order_rng, missing_rng = rng.spawn(4)
     if label_noise:
         n_classes = len(domain.class_names)
@@ -48,20 +50,6 @@ def corrupt(
     if missing_rate:
         data = replace(data, X=_with_missing_cells(data.X, missing_rate, missing_rng))
     return data[order_rng.permutation(len(data))] if shuffle else data
-
-
-def check_noise(domain: Domain, *, label_noise: float, attribute_noise: float) -> None:
-    if not 0 <= label_noise <= 1:
-        raise KnowgenError(f"label_noise={label_noise} must be a chance from 0 to 1.")
-    if domain.schema.n_values.any() and not 0 <= attribute_noise <= 1:
-        raise KnowgenError(
-            f"attribute_noise={attribute_noise} must be from 0 to 1: "
-            f"on {domain.name} it is the chance that a bit flips, or that a nominal value changes."
-        )
-    if not 0 <= attribute_noise < math.inf:
-        raise KnowgenError(
-            f"attribute_noise={attribute_noise} must be a standard deviation of 0 or more."
-        )
 
 
 def rare_class(domain: Domain, imbalance_class: str | int | None) -> int:
@@ -93,8 +81,6 @@ def sample_imbalanced(
     Rows are dropped at random. Keeping every nth would fall in step with SRS and SIS, and drop
     some niches altogether.
     """
-    if not 1 <= imbalance < math.inf:
-        raise KnowgenError(f"imbalance={imbalance} must be 1 or more: how many times rarer.")
     rare = rare_class(domain, imbalance_class)
     if imbalance == 1:
         return sampler.sample(domain, n_rows, rng)

@@ -16,7 +16,7 @@ from knowgen.domains.data import DataDomain
 from knowgen.domains.dataset import Dataset
 from knowgen.formats.csv_writer import table_csv
 from knowgen.rules.conditions.base import Block
-from knowgen.rules.ruleset import MAX_PAYOFF, Rules
+from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 from knowgen.scoring.rule_text import rule_names
 
@@ -27,7 +27,7 @@ MOST_RULES, MOST_ROWS = 200, 10_000
 def audit_tables(domain: DataDomain, rules: Rules, test: Dataset, rules_csv: str) -> dict[str, str]:
     """rules.csv with `test_rows` and `test_precision`, and rule_rows.csv."""
     n_rows, n_agreeing = count_rows(rules, domain.schema, test)
-    n_right = np.where(_denies_class(rules), n_rows - n_agreeing, n_agreeing)
+    n_right = np.where(rules.denies_action, n_rows - n_agreeing, n_agreeing)
     added = list(zip(n_rows.tolist(), n_right.tolist(), strict=True))
     # A model with no rules has one line, for its default class.
     added = added or [(len(test), int(np.count_nonzero(test.y == rules.fallback)))]
@@ -69,13 +69,6 @@ def _cover_blocks(rules: Rules, schema: Schema, X: Inputs) -> Iterator[Block]:
         yield chosen, at, covers
 
 
-def _denies_class(rules: Rules) -> NDArray[np.bool_]:
-    """In a complete action map, a rule that predicts a low payoff says that its class is wrong."""
-    if rules.prediction is None:
-        return np.zeros(len(rules), dtype=bool)
-    return rules.prediction < MAX_PAYOFF / 2
-
-
 def _rule_rows_csv(
     domain: DataDomain, rules: Rules, n_test: NDArray[np.int64], n_right: NDArray[np.int64]
 ) -> str:
@@ -87,7 +80,7 @@ def _rule_rows_csv(
     for chosen, at, covers in _cover_blocks(rules, domain.schema, X):
         covered[np.ix_(chosen, at)] = covers
     sizes = covered.sum(axis=1)
-    eligible = np.flatnonzero((sizes > 0) & ~_denies_class(rules))
+    eligible = np.flatnonzero((sizes > 0) & ~rules.denies_action)
     weights = sizes if rules.fitness is None else rules.fitness
     kept = np.sort(eligible[np.argsort(-weights[eligible], kind="stable")[:MOST_RULES]])
     bits = np.packbits(covered[kept], axis=1)

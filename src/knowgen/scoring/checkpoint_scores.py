@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knowgen.domains.concept import Concept
 from knowgen.domains.dataset import Dataset
@@ -20,8 +19,7 @@ from knowgen.rules.ruleset import Rules
 from knowgen.scoring.accuracy import DistinctInputs, accuracy, share
 from knowgen.scoring.optimal_rules import OptimalRules, Presence, count_distinct, optimal_rules
 from knowgen.scoring.predictions import PredictionScorer, Scores
-from knowgen.scoring.recovery import pct_recovered
-from knowgen.scoring.rule_regions import RegionSample, rule_regions
+from knowgen.scoring.recovery_regions import RegionSample, rule_regions
 from knowgen.scoring.rule_status import RuleScores, rule_history, rule_scores
 from knowgen.settings import Settings, Stream
 
@@ -54,9 +52,9 @@ class TrainingScorer:
         self._samples = {"test_accuracy": test}
         if learner.has_epochs and train is not None:
             self._samples["train_accuracy"] = train
-        self._last_recovered = b"", 0.0
-        #: The answers to `region_sample` at the latest checkpoint, if the model gave any.
-        self.region_answers: NDArray[np.int64] | None = None
+        self._region_answers = b""
+        #: Whether each rule was recovered at the latest checkpoint that has a %[R].
+        self.is_recovered = np.zeros(0, dtype=bool)
         self._history: list[tuple[int, Presence]] = []
         self._times: dict[str, float] = {}
         self._has_missed_a_point = False
@@ -71,7 +69,7 @@ class TrainingScorer:
 
     def checkpoint(self, step: int, model: Adapter) -> dict[str, float]:
         """Add a point to each curve, and return it."""
-        self._learner, self.region_answers = model, None
+        self._learner = model
         point = self.points[step] = {}
         if (rules := self._learner.rules()) is not None:
             self._score_rules(step, rules)
@@ -142,12 +140,12 @@ class TrainingScorer:
         for (name, data), given in zip(self._samples.items(), answers, strict=False):
             point[name] = share(given == data.y)
         if self.region_sample is not None:
-            self.region_answers = answers[-1]
             # Once a learner has settled, its answers stay the same from one checkpoint to the next.
-            if (key := answers[-1].tobytes()) != self._last_recovered[0]:
-                least = self._settings.min_agreement
-                self._last_recovered = key, pct_recovered(self.region_sample, answers[-1], least)
-            self._record(step, {"pct_recovered": self._last_recovered[1]})
+            if (key := answers[-1].tobytes()) != self._region_answers:
+                self._region_answers, least = key, self._settings.min_agreement
+                self.is_recovered = self.region_sample.is_recovered(answers[-1], least)
+            judged = self.is_recovered[self.region_sample.regions.is_testable]
+            self._record(step, {"pct_recovered": 100 * int(judged.sum()) / len(judged)})
         point |= self._learner.curve_metrics()
 
     @cached_property

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
 from knowgen.rules.building import from_tests
-from knowgen.rules.conditions import Conditions, Floats, Mask, Positions
+from knowgen.rules.conditions import Conditions, Floats, Mask
 from knowgen.rules.covers.cubes import Bitset, Budget, OverBudget, members, to_bitsets
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
@@ -32,7 +32,7 @@ _STEPS_PER_NODE = 30
 _CELLS_AT_ONCE = 2**24
 
 
-class _Split(NamedTuple):
+class _CellSplit(NamedTuple):
     """A test of whether an attribute lies in certain cells: values, or spans between two cuts."""
 
     feature: int
@@ -55,6 +55,8 @@ class _Node:
 
 
 class Diagram:
+    """The decision diagram of a list of rules, over the schema's attributes."""
+
     def __init__(self, rules: Rules, schema: Schema) -> None:
         """Raises `OverBudget` for a list that is too tangled."""
         self._schema = schema
@@ -124,7 +126,7 @@ class Diagram:
         edges = self._edges[feature]
         return edges[_lowest(cells)], edges[cells.bit_length()]
 
-    def _splits(self, conditions: Conditions, feature: int, budget: Budget) -> list[_Split]:
+    def _splits(self, conditions: Conditions, feature: int, budget: Budget) -> list[_CellSplit]:
         attribute = self._schema[feature]
         column = conditions.column(feature, attribute)
         if not attribute.is_real:
@@ -138,9 +140,9 @@ class Diagram:
         self._edges[feature] = np.concatenate([[-np.inf], cuts, [np.inf]])
         self._all_cells.append((2 << len(cuts)) - 1)
         sides = zip(*(to_bitsets(end == cuts[:, None]) for end in (upper, lower)), strict=True)
-        return [_Split(feature, (2 << cut) - 1, *rules) for cut, rules in enumerate(sides)]
+        return [_CellSplit(feature, (2 << cut) - 1, *rules) for cut, rules in enumerate(sides)]
 
-    def _grow(self, splits: list[_Split], n_rules: int, budget: Budget) -> list[_Node]:
+    def _grow(self, splits: list[_CellSplit], n_rules: int, budget: Budget) -> list[_Node]:
         """The nodes, with the root first."""
         nodes: dict[tuple[Any, ...], _Node] = {}
         # One more rule, without conditions, stands for the inputs that no other matches.
@@ -222,7 +224,7 @@ class _Flow:
 
 def diagram_of(rules: Rules, schema: Schema) -> Diagram | None:
     """None if the rules decide by a vote, or are past the budget."""
-    if not rules.ordered and (_is_weighted(rules) or _disagree(rules)):
+    if not rules.ordered and (rules.is_weighted or _disagree(rules)):
         return None
     try:
         return Diagram(rules, schema)
@@ -230,7 +232,7 @@ def diagram_of(rules: Rules, schema: Schema) -> Diagram | None:
         return None
 
 
-def _value_splits(feature: int, allowed: Mask, budget: Budget) -> list[_Split]:
+def _value_splits(feature: int, allowed: Mask, budget: Budget) -> list[_CellSplit]:
     """A set of values and its opposite are one split, which names the set without value 0."""
     rules = np.flatnonzero(~allowed.all(axis=1))
     budget.spend(len(rules))
@@ -239,16 +241,12 @@ def _value_splits(feature: int, allowed: Mask, budget: Budget) -> list[_Split]:
     sets = to_bitsets(allowed[rules] ^ says_no[:, None])
     for rule, cells, side in zip(rules.tolist(), sets, says_no.tolist(), strict=True):
         sides.setdefault(cells, [0, 0])[side] |= 1 << rule
-    return [_Split(feature, cells, *sides[cells]) for cells in sorted(sides)]
-
-
-def _is_weighted(rules: Rules) -> bool:
-    return rules.prediction is not None or rules.fitness is not None
+    return [_CellSplit(feature, cells, *sides[cells]) for cells in sorted(sides)]
 
 
 def _disagree(rules: Rules) -> bool:
     """Whether rules of different classes overlap. If none do, any order decides as a vote does."""
-    pairs: Iterator[tuple[Positions, Positions]] = rules.conditions.meeting_pairs(rules.conditions)
+    pairs = rules.conditions.meeting_pairs(rules.conditions)
     return any((rules.action[mine] != rules.action[theirs]).any() for mine, theirs in pairs)
 
 
@@ -262,8 +260,8 @@ def _lowest(bitset: Bitset) -> int:
 
 
 def _still_open(
-    alive: Bitset, cells: tuple[Bitset, ...], splits: list[_Split]
-) -> tuple[Bitset, list[_Split]]:
+    alive: Bitset, cells: tuple[Bitset, ...], splits: list[_CellSplit]
+) -> tuple[Bitset, list[_CellSplit]]:
     """The rules that may yet decide an input in these cells, and the splits that they need."""
     unsettled, waiting = [], 0
     for split in splits:
@@ -279,7 +277,7 @@ def _still_open(
     return alive, [split for split in unsettled if (split.yes | split.no) & alive]
 
 
-def _best(alive: Bitset, splits: list[_Split]) -> _Split:
+def _best(alive: Bitset, splits: list[_CellSplit]) -> _CellSplit:
     """Of the first rule's splits, the one that most rules need. For a tree, that is its root."""
     first = alive & -alive
     own = (split for split in splits if (split.yes | split.no) & first)

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knowgen.domains.dataset import Dataset
 from knowgen.domains.drift import Drift
 from knowgen.formats.csv_writer import table_csv
 from knowgen.learners.adapter import Adapter
 from knowgen.metrics import ROWS_TO_RECOVER, TIMES
-from knowgen.rules.phrases import default_phrase
 from knowgen.rules.ruleset import Rules
 from knowgen.scoring.accuracy import DistinctInputs
 from knowgen.scoring.checkpoint_scores import Points, TrainingScorer
 from knowgen.scoring.predictions import Scores
-from knowgen.scoring.rule_regions import RegionSample, RuleRegions
-from knowgen.scoring.rule_text import rule_names
+from knowgen.scoring.recovery_regions import RegionSample, RuleRegions
 from knowgen.settings import Settings
 
 # These would speak of the last phase as if the model had met no earlier rows.
@@ -69,9 +67,8 @@ class DriftScorer:
             self._end_phase(step, model, self._train[step - self._n_train : step])
             return scorer.points[step]
         point = scorer.checkpoint(step, model)
-        if scorer.region_sample is not None and scorer.region_answers is not None:
-            least = self._settings.min_agreement
-            self._recovered = _recovered(scorer.region_sample, scorer.region_answers, least)
+        if scorer.region_sample is not None and "pct_recovered" in point:
+            self._recovered = set(compress(scorer.region_sample.regions.names, scorer.is_recovered))
             self._follow_change(step, model)
         return point
 
@@ -113,7 +110,7 @@ class _Change:
     """
 
     def __init__(self, old: RegionSample, new: RuleRegions, held_before: set[str]) -> None:
-        self._old, self._new, self._held_before = _names(old.regions), _names(new), held_before
+        self._old, self._new, self._held_before = old.regions.names, new.names, held_before
         is_inside = old.region < len(old.regions.rules)  # a default class is not such a rule
         X, rule = old.X[old.row[is_inside]], old.region[is_inside]
         classes, truth = old.regions.actions[rule], new.concept.classify(X)
@@ -143,16 +140,3 @@ class _Change:
             at_end = int(rule in self._followed) if has_to_follow else None
             rows.append((rule, change, held, self._first_followed.get(rule), at_end))
         return rows
-
-
-def _recovered(sample: RegionSample, answers: NDArray[np.int64], least: float) -> set[str]:
-    regions, flags = sample.regions, sample.is_recovered(answers, least)
-    return {name for name, flag in zip(_names(regions), flags, strict=True) if flag}
-
-
-def _names(regions: RuleRegions) -> list[str]:
-    concept, rules = regions.concept, regions.rules
-    default = (
-        [] if rules.fallback is None else [default_phrase(concept.class_names[rules.fallback])]
-    )
-    return rule_names(concept, rules, concept.in_words) + default

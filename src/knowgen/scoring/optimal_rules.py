@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from knowgen.bits import Words
 from knowgen.domains.concept import Concept
+from knowgen.rules.conditions import Floats, Mask
 from knowgen.rules.covers.optimal import Optimal
 from knowgen.rules.ruleset import MAX_PAYOFF, Rules
-from knowgen.scoring import kernels
-from knowgen.scoring.kernels import BoxRules, Floats, Integers, Keys, Mask, Statistics
+from knowgen.scoring import optimal_rules_kernels as kernels
+from knowgen.scoring.optimal_rules_kernels import BoxRules, Integers, Statistics
 
 # Rounding must not decide whether an overlap of exactly `min_overlap` counts.
 _ALMOST = 1 - 1e-9
@@ -67,49 +68,47 @@ class OptimalRules:
     """The rules to look for: [O], or if it is not unique, all that a minimum cover may have."""
 
     def __init__(self, concept: Concept, optimal: Optimal, min_overlap: float) -> None:
-        self.optimal = optimal
-        self.rules = optimal.rules if optimal.unique else optimal.candidates
-        assert self.rules.prediction is not None
-        self._is_correct = self.rules.prediction > MAX_PAYOFF / 2
+        self.optimal, self.rules = optimal, optimal.candidates
+        self._is_correct = ~self.rules.denies_action
         self._payoff_side = np.where(self._is_correct, 1.0, -1.0)
         self._keys = _keys(self.rules)
         self._schema = concept.schema
         self._min_overlap = min_overlap * _ALMOST
+        #: The rules that every minimum cover has.
+        self.essentials = OptimalSubset(optimal.is_essential, self._is_correct)
         #: The only minimum cover, if there is only one.
-        self.only_cover = self._cover(self.rules) if optimal.unique else None
+        self.only_cover = self.essentials if optimal.unique else None
 
     def look_for(self, learned: Rules) -> tuple[Presence, Integers]:
         """What is held, and the target that each learned rule stands for, or `NO_TARGET`."""
-        is_complete_map = learned.prediction is not None
-        if self._schema.is_discrete:
-            counts, target_of, totals = _count_equal(learned, self._keys, self._payoff_side)
-            return Presence(counts, None, is_complete_map, *totals), target_of
-        counts = np.zeros((3, len(self.rules)), dtype=np.int64)
-        best_overlap, target_of = np.zeros(len(self.rules)), np.empty(len(learned), dtype=np.int64)
         statistics = _statistics(learned)
-        kernels.count_overlapping(
-            self._clipped(learned),
-            statistics,
-            self._clipped(self.rules),
-            self._payoff_side,
-            self._min_overlap,
-            best_overlap,
-            target_of,
-            counts,
-        )
-        totals = count_distinct(learned), int(statistics[2].sum())
-        return Presence(counts, best_overlap, is_complete_map, *totals), target_of
+        counts = np.zeros((3, len(self.rules)), dtype=np.int64)
+        target_of = np.empty(len(learned), dtype=np.int64)
+        if self._schema.is_discrete:
+            keys, best_overlap = np.vstack([self._keys, _keys(learned)]), None
+            slots = np.full(4 << len(keys).bit_length(), kernels.EMPTY, dtype=np.int32)
+            n_rules = kernels.count_equal(
+                keys, statistics, self._payoff_side, slots, target_of, counts
+            )
+        else:
+            n_rules, best_overlap = count_distinct(learned), np.zeros(len(self.rules))
+            kernels.count_overlapping(
+                self._clipped(learned),
+                statistics,
+                self._clipped(self.rules),
+                self._payoff_side,
+                self._min_overlap,
+                best_overlap,
+                target_of,
+                counts,
+            )
+        is_complete_map, numerosity = learned.prediction is not None, int(statistics[2].sum())
+        return Presence(counts, best_overlap, is_complete_map, n_rules, numerosity), target_of
 
     def closest_cover(self, presence: Presence) -> OptimalSubset | None:
         """The minimum cover that has most of the present rules. None if it is out of reach."""
-        if self.only_cover is not None:
-            return self.only_cover
-        closest = self.optimal.closest(self.rules[presence.present], _ALMOST)
-        return None if closest is None else self._cover(closest)
-
-    def essentials(self) -> OptimalSubset:
-        """The rules that every minimum cover has."""
-        return self.only_cover or self._cover(self.optimal.essential)
+        closest = self.optimal.closest(presence.present)
+        return None if closest is None else OptimalSubset(closest, self._is_correct)
 
     def class_metrics(self, cover: OptimalSubset, presence: Presence) -> dict[str, float]:
         """%[B] of each class."""
@@ -120,14 +119,6 @@ class OptimalRules:
         held = np.bincount(classes, presence.present[cover.best])
         shown = np.flatnonzero(wanted)
         return {f"pct_best_action_class_{c}": float(100 * held[c] / wanted[c]) for c in shown}
-
-    def facts(self) -> dict[str, float]:
-        size, unique = self.optimal.size, self.optimal.unique
-        return {"optimal_size": float(size), "optimal_unique": float(unique)}
-
-    def _cover(self, rules: Rules) -> OptimalSubset:
-        counts, _, _ = _count_equal(rules, self._keys, self._payoff_side)
-        return OptimalSubset(counts[kernels.PRESENT].astype(bool), self._is_correct)
 
     def _clipped(self, rules: Rules) -> BoxRules:
         words, lower, upper = rules.conditions.parts(self._schema)
@@ -143,36 +134,16 @@ def optimal_rules(concept: Concept | None, min_overlap: float) -> OptimalRules |
 
 
 def count_distinct(rules: Rules) -> int:
-    """Rules that differ in condition or action."""
-    _, _, (n_distinct, _) = _count_equal(rules, _keys(rules[:0]), np.empty(0))
-    return n_distinct
+    """The number of rules that differ in condition or action."""
+    keys = _keys(rules)
+    return len(set(keys.view(f"V{8 * keys.shape[1]}").ravel().tolist()))
 
 
-def _count_equal(
-    rules: Rules, targets: Keys, payoff_side: Floats
-) -> tuple[Integers, Integers, tuple[int, int]]:
-    n_rules, n_targets = len(rules.action), len(payoff_side)
-    slots = _hash_table(targets, room=n_rules + n_targets)
-    counts, target_of = np.zeros((3, n_targets), np.int64), np.empty(n_rules, np.int64)
-    totals = kernels.count_equal(
-        _keys(rules), _statistics(rules), targets, payoff_side, slots, target_of, counts
-    )
-    return counts, target_of, totals
-
-
-def _hash_table(targets: Keys, room: int) -> NDArray[np.int32]:
-    slots = np.zeros(4 << room.bit_length(), dtype=np.int32)
-    kernels.enter_targets(targets, slots)
-    return slots
-
-
-def _keys(rules: Rules) -> Keys:
-    """The two halves of a ternary condition's words are `care` and `value`."""
-    words, *ends = rules.conditions.parts()
-    numbers = (np.ascontiguousarray(end, np.float64).view(np.uint64) for end in ends)
-    padding = np.zeros((len(words), words.shape[1] % 2), dtype=np.uint64)
-    first, second = map(np.ascontiguousarray, np.hsplit(np.hstack([words, padding, *numbers]), 2))
-    return first, second, np.ascontiguousarray(rules.action, np.int64)
+def _keys(rules: Rules) -> Words:
+    """A row of words for each rule. Two are equal if the conditions and actions are."""
+    words, lower, upper = rules.conditions.parts()
+    numbers = np.column_stack([lower, upper, rules.action]).astype(np.float64, order="C")
+    return np.ascontiguousarray(np.hstack([words, numbers.view(np.uint64)]))
 
 
 def _statistics(rules: Rules) -> Statistics:

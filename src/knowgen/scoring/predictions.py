@@ -16,14 +16,14 @@ from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules.regions import Regions
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.voting import vote
-from knowgen.scoring import region_failures
+from knowgen.scoring import recovery_error_rates
 from knowgen.scoring.accuracy import Classifier, DistinctInputs, is_among, sample_metrics, share
 from knowgen.scoring.decision_diagram import Diagram, diagram_of
 from knowgen.scoring.enumeration import is_enumerable
 from knowgen.scoring.influence import influence
 from knowgen.scoring.missed_rule import MissedRule
 from knowgen.scoring.recovery import Recovery
-from knowgen.scoring.rule_regions import RegionSample, RuleRegions, rule_regions
+from knowgen.scoring.recovery_regions import RegionSample, RuleRegions, rule_regions
 from knowgen.settings import Settings, Stream
 
 _SHORT_LIST = 64
@@ -98,7 +98,9 @@ class PredictionScorer:
 
         found.metrics["bayes_accuracy"] = float(concept.bayes_accuracy)
         if self._regions is not None:
-            recovery = Recovery(self._regions, self._failures(self._regions), self._classify, train)
+            recovery = Recovery(
+                self._regions, self._error_rates(self._regions), self._classify, train
+            )
             found.metrics |= recovery.metrics()
             found.unrecovered, found.recovered = recovery.missed, recovery.recovered
             found.untestable = recovery.untestable
@@ -127,13 +129,13 @@ class PredictionScorer:
         is_short = rules is not None and rules.fitness is None and len(rules) <= _SHORT_LIST
         return self._vote(X) if is_short and self._rules_are_exact else self._classify(X)
 
-    def _failures(self, regions: RuleRegions) -> region_failures.Failures:
+    def _error_rates(self, regions: RuleRegions) -> recovery_error_rates.ErrorRates:
         least = self._settings.min_agreement
         if not regions.is_enumerated and isinstance(regions.inputs, Regions):
             diagram = self._diagram
             if diagram is not None and diagram.can_count(regions.inputs.pieces):
-                return region_failures.counted(regions, diagram, least, self._rng)
-        return region_failures.sampled(*self._answered_sample, self._predict, least, self._rng)
+                return recovery_error_rates.counted(regions, diagram, least, self._rng)
+        return recovery_error_rates.sampled(*self._answered_sample, self._predict, least, self._rng)
 
     def _counted_accuracy(self) -> float | None:
         concept = self._concept

@@ -8,7 +8,6 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
 from knowgen.domains.dataset import Dataset
@@ -16,14 +15,13 @@ from knowgen.domains.planted import PlantedConcept
 from knowgen.formats.csv_writer import table_csv
 from knowgen.moved import keep_old_names
 from knowgen.rules.conditions import Positions
-from knowgen.rules.phrases import default_phrase, input_phrases
+from knowgen.rules.phrases import input_phrases
 from knowgen.rules.schema import Schema
 from knowgen.rules.voting import share_matched
 from knowgen.scoring.accuracy import Classifier
 from knowgen.scoring.missed_rule import MissedRule
-from knowgen.scoring.region_failures import Failures
-from knowgen.scoring.rule_regions import RegionSample, RuleRegions
-from knowgen.scoring.rule_text import rule_names
+from knowgen.scoring.recovery_error_rates import ErrorRates
+from knowgen.scoring.recovery_regions import RuleRegions
 from knowgen.scoring.support import lacking_evidence
 
 logger = logging.getLogger(__name__)
@@ -36,10 +34,10 @@ class Recovery:
     """Each judged rule's status, from the regions in which the model fails."""
 
     def __init__(
-        self, regions: RuleRegions, failures: Failures, classify: Classifier, train: Dataset | None
+        self, regions: RuleRegions, errors: ErrorRates, classify: Classifier, train: Dataset | None
     ) -> None:
-        self._regions, self._failures, self._train = regions, failures, train
-        self._concept = regions.concept
+        self._regions, self._errors, self._train = regions, errors, train
+        self._concept, self._names = regions.concept, regions.names
         self._lacking = [] if train is None else lacking_evidence(regions, train)
         self._missed = self._missed_rules(classify)
         self._statuses = ["recovered" if each else "untestable" for each in regions.is_testable]
@@ -88,7 +86,7 @@ class Recovery:
         n_testable = int(regions.is_testable.sum())
         metrics = {
             "pct_recovered": 100 * (n_testable - len(self._missed)) / n_testable,
-            "recovered_exact": float(self._failures.is_exact and regions.is_whole),
+            "recovered_exact": float(self._errors.is_exact and regions.is_whole),
         }
         if known := [flag for flag in self._supported() if flag is not None]:
             metrics["pct_supported"] = 100 * sum(known) / len(known)
@@ -102,7 +100,7 @@ class Recovery:
         def padded(values: list[Any], last: Any = None) -> list[Any]:
             return values + [last] * (n_rules - len(values))
 
-        agreements = zip((1 - self._failures.shares).tolist(), regions.is_testable, strict=False)
+        agreements = zip((1 - self._errors.shares).tolist(), regions.is_testable, strict=False)
         n_conditions = regions.rules.conditions.constrained(self._concept.schema).sum(axis=1)
         columns: dict[str, Any] = {
             "condition": padded(regions.rules.conditions.to_strings(), "else"),
@@ -129,11 +127,11 @@ class Recovery:
         return [int(not text) if is_testable else None for text, is_testable in pairs]
 
     def _missed_rules(self, classify: Classifier) -> dict[int, MissedRule]:
-        regions, concept, passes = self._regions, self._concept, self._failures.passes
+        regions, concept, passes = self._regions, self._concept, self._errors.passes
         if not len(failing := np.flatnonzero(~passes)):
             return {}
         rules, first = np.unique(regions.rule[failing], return_index=True)
-        examples = self._failures.examples(failing[first])
+        examples = self._errors.examples(failing[first])
         ignored: dict[int, list[str]] = {rule: [] for rule in rules.tolist()}
         for region in failing[regions.feature[failing] >= 0].tolist():
             ignored[regions.rule[region]].append(concept.schema.names[regions.feature[region]])
@@ -144,7 +142,7 @@ class Recovery:
             rule: MissedRule(
                 self._names[rule],
                 "overgeneral" if passes[rule] else "broken",
-                1 - float(self._failures.shares[rule]),
+                1 - float(self._errors.shares[rule]),
                 tuple(ignored[rule]),
                 text,
                 concept.class_names[truth],
@@ -169,14 +167,6 @@ class Recovery:
             texts += [f"a row with {text}" for text in input_phrases(shown, row[is_tested[rule]])]
         return texts
 
-    @cached_property
-    def _names(self) -> list[str]:
-        rules = self._regions.rules
-        names = rule_names(self._concept, rules, self._concept.in_words)
-        if self._regions.has_default:
-            names.append(default_phrase(self._concept.class_names[rules.fallback]))
-        return names
-
     def _train_shares(self) -> list[float]:
         regions, concept = self._regions, self._concept
         if self._train is None:
@@ -189,9 +179,3 @@ class Recovery:
         if regions.has_default:
             shares.append(float(np.mean(concept.classify(X) == regions.rules.fallback)))
         return shares
-
-
-def pct_recovered(sample: RegionSample, answers: NDArray[np.int64], min_agreement: float) -> float:
-    """%[R] from one sample alone, quickly enough for every checkpoint."""
-    regions, is_recovered = sample.regions, sample.is_recovered(answers, min_agreement)
-    return 100 * int(is_recovered[regions.is_testable].sum()) / int(regions.is_testable.sum())

@@ -13,12 +13,13 @@ from knowgen.bits import Inputs
 from knowgen.domains.concept import Concept
 from knowgen.domains.planted import PlantedConcept
 from knowgen.domains.rule_concept import RuleConcept
+from knowgen.rules.conditions import Mask
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.voting import share_matched
 from knowgen.scoring.audit import count_rows
 from knowgen.scoring.decision_diagram import diagram_of
-from knowgen.scoring.kernels import NO_TARGET, Mask
 from knowgen.scoring.optimal_rules import OptimalRules, OptimalSubset, Presence, count_distinct
+from knowgen.scoring.optimal_rules_kernels import NO_TARGET
 from knowgen.scoring.rule_text import rule_names
 
 
@@ -46,7 +47,10 @@ def rule_scores(concept: Concept | None, targets: OptimalRules | None, rules: Ru
         return rule_scores(concept, None, rules)
     expected = cover.expected(presence)
     optimal = (target_of != NO_TARGET) & expected[target_of]
-    metrics = cover.metrics(presence) | targets.facts() | targets.class_metrics(cover, presence)
+    metrics = cover.metrics(presence)
+    metrics["optimal_size"] = float(targets.optimal.size)
+    metrics["optimal_unique"] = float(targets.optimal.unique)
+    metrics |= targets.class_metrics(cover, presence)
     if presence.n_rules:
         metrics["pct_rules_optimal"] = 100 * count_distinct(rules[optimal]) / presence.n_rules
     statuses = None
@@ -85,7 +89,7 @@ def rule_history(
     concept: Concept,
 ) -> dict[str, list[Any]]:
     """Columns that tell, for each rule that every [O] has, when it was found and if it stayed."""
-    followed = targets.essentials().expected(history[-1][1])
+    followed = targets.essentials.expected(history[-1][1])
     rules = targets.rules[followed]
     assert rules.prediction is not None
     held = np.array([presence.present[followed] for _, presence in history])

@@ -228,22 +228,19 @@ def _concept_and_test_set(domain: Domain, settings: Settings) -> tuple[Concept, 
 
 
 def _score(concept: Concept, found: Scores, rules: Rules | None, settings: Settings) -> Score:
+    score = Score(found.metrics, [], [], [], found.unrecovered, found.tables, found.untestable)
     if rules is None:
-        return Score(found.metrics, [], [], [], found.unrecovered, found.tables, found.untestable)
+        return score
+
+    def names(chosen: Rules) -> list[str]:
+        return sorted(set(rule_names(concept, chosen)))
+
     written = rule_scores(concept, optimal_rules(concept, settings.min_overlap), rules)
-    missing = [] if written.missing is None else sorted(set(rule_names(concept, written.missing)))
     statuses = np.full(len(rules), "") if written.statuses is None else written.statuses
-    overgeneral, overspecific = (
-        sorted(set(rule_names(concept, rules[statuses == status])))
-        for status in ("overgeneral", "overspecific")
-    )
-    metrics = written.metrics | found.metrics
-    return Score(
-        metrics,
-        missing,
-        overgeneral,
-        overspecific,
-        found.unrecovered,
-        found.tables,
-        found.untestable,
+    return replace(
+        score,
+        metrics=written.metrics | found.metrics,
+        missing=[] if written.missing is None else names(written.missing),
+        overgeneral=names(rules[statuses == "overgeneral"]),
+        overspecific=names(rules[statuses == "overspecific"]),
     )

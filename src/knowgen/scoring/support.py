@@ -10,7 +10,7 @@ from knowgen.errors import first_few
 from knowgen.rules import algebra
 from knowgen.rules.conditions import Mask, Positions
 from knowgen.rules.voting import count_matches
-from knowgen.scoring.rule_regions import RuleRegions
+from knowgen.scoring.recovery_regions import RuleRegions
 
 _FIRST_ROWS, _MOST_ROWS = 2**10, 2**17
 _NO_ROW = "no row is covered by this rule alone"

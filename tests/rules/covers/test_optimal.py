@@ -12,10 +12,11 @@ from knowgen.domains.families import Carry, Decoder, Majority, Multiplexer, Pari
 from knowgen.domains.files import from_rules
 from knowgen.domains.random_rules import RandomRules
 from knowgen.formats.csv_writer import optimal_csv
-from knowgen.rules import optimal as optimal_module
 from knowgen.rules.conditions import Boxes, Ternary
+from knowgen.rules.covers import optimal as optimal_module
 from knowgen.rules.covers import setcover
 from knowgen.rules.ruleset import Rules
+from knowgen.scoring.optimal_rules import optimal_rules
 from tests.rules.brute_force import all_optimal, box_conditions, ternary_conditions
 
 CYCLIC = [f"{value:03b}:{int(value not in (0, 7))}" for value in range(8)]
@@ -48,11 +49,13 @@ def random_concept(conditions, rng):
 def check_against_brute_force(optimal, expected, rng):
     assert optimal.size == len(optimal.rules) == sum(len(c[0]) for c in expected.values())
     assert optimal.unique == all(len(covers) == 1 for covers in expected.values())
-    learned = optimal.candidates[np.array([rng.random() < 0.5 for _ in optimal.candidates.action])]
-    closest = optimal.closest(learned, min_overlap=1)
+    is_held = np.array([rng.random() < 0.5 for _ in optimal.candidates.action])
+    learned, closest = optimal.candidates[is_held], optimal.candidates[optimal.closest(is_held)]
     for key, covers in expected.items():
         assert part(optimal.rules, *key) in covers
-        assert part(optimal.essential, *key) <= frozenset.intersection(*covers)
+        assert part(optimal.candidates[optimal.is_essential], *key) <= frozenset.intersection(
+            *covers
+        )
         assert part(optimal.candidates, *key) >= frozenset.union(*covers)
         held = part(learned, *key)
         assert part(closest, *key) in covers
@@ -141,26 +144,32 @@ def test_nine_input_symmetric_function_has_no_essential_prime_of_class_one():
     optimal = from_rules(rules=table).optimal
     assert (optimal.size, optimal.unique) == (2 * (84 + 72), False)
     assert len(part(optimal.candidates, 1, 1000)) == 1680
-    assert not part(optimal.essential, 1, 1000)
+    assert not part(optimal.candidates[optimal.is_essential], 1, 1000)
+
+
+def closest_cover(domain, learned):
+    targets = optimal_rules(domain.concept, min_overlap=0.8)
+    presence, _ = targets.look_for(learned)
+    return targets.rules[domain.optimal.closest(presence.present)]
 
 
 def test_each_action_may_hold_another_minimum_cover():
     one, other = ["01#", "#01", "1#0"], ["10#", "#10", "0#1"]
     learned = Rules(Ternary.from_strings(one + other), np.repeat([1, 0], 3))
-    closest = from_rules(rules=CYCLIC).optimal.closest(learned)
+    closest = closest_cover(from_rules(rules=CYCLIC), learned)
     assert part(closest, 1, 1000) == set(one)
     assert part(closest, 0, 0) == set(other)
 
 
 def test_a_box_that_nearly_fits_picks_its_cover():
     lines = ["[0,0.5] [0,0.5]:a", "[0.5,1] [0.5,1]:b"]
-    optimal = from_rules(rules=lines, partial=True).optimal
+    domain = from_rules(rules=lines, partial=True)
     for lower, upper, expected in [
         ([-np.inf, -np.inf], [0.48, np.inf], "[0.0,0.5] [0.0,1.0]"),
         ([-np.inf, -np.inf], [np.inf, 0.52], "[0.0,1.0] [0.0,0.5]"),
     ]:
         learned = Rules(Boxes(np.array([lower]), np.array([upper])), np.array([0]))
-        assert part(optimal.closest(learned), 0, 1000) == {expected}
+        assert part(closest_cover(domain, learned), 0, 1000) == {expected}
 
 
 @pytest.fixture
@@ -256,6 +265,6 @@ def test_of_several_covers_every_process_meets_the_same_one():
         "print(optimal.best_action.conditions.to_strings())"
     )
     optimal = from_rules(rules=CYCLIC).optimal
-    optimal.closest(optimal.candidates[::2])
+    optimal.closest(np.arange(len(optimal.candidates)) % 2 == 0)
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.strip() == str(optimal.best_action.conditions.to_strings())

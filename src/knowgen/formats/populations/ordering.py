@@ -12,7 +12,7 @@ import numpy as np
 from knowgen.errors import KnowgenError, shortened
 from knowgen.formats.line_errors import line_error
 from knowgen.formats.written_rule import WrittenRule
-from knowgen.rules.ruleset import MAX_PAYOFF, Rules
+from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 from knowgen.rules.voting import vote
 from knowgen.validation import Flag, checked
@@ -24,14 +24,13 @@ _MAX_COMPARED = 2**16
 def with_order(rules: Rules, ordered: bool | None, schema: Schema, source: str) -> Rules:
     """The rules, ordered if the file or the user says so. Raises if that is open and matters."""
     if checked("ordered", ordered, Flag | None) or rules.ordered:
-        if rules.prediction is not None and (rules.prediction < MAX_PAYOFF / 2).any():
+        if rules.denies_action.any():
             raise KnowgenError(
                 f"Some rules in {source} predict that their action is wrong, so they are a "
                 "complete action map, and not an ordered list. Leave out ordered=true."
             )
         return replace(rules, ordered=True)
-    has_weights = rules.prediction is not None or rules.fitness is not None
-    if ordered is None and not has_weights and _order_may_matter(rules, schema):
+    if ordered is None and not rules.is_weighted and _order_may_matter(rules, schema):
         raise KnowgenError(
             f"{source} has overlapping rules of different classes, and does not say which decides. "
             "Add ordered=true if the first rule that matches does, or ordered=false if they vote."

@@ -109,23 +109,19 @@ class Conditions(ABC):
             flags[:, feature] = _rules_out(self.column(feature, attribute), attribute)
         return flags
 
-    def phrases(self, schema: Schema) -> list[dict[int, str]]:
-        """Each condition's single conditions, such as `size < 4`, by their feature."""
-        found: list[dict[int, str]] = [{} for _ in range(len(self))]
+    def to_text(self, schema: Schema) -> list[str]:
+        """Each condition as `colour = red and size < 4`, or `true` if it allows every input."""
+        phrases: list[list[str]] = [[] for _ in range(len(self))]
         for feature, attribute in enumerate(schema):
             column = self.column(feature, attribute)
             rows = np.flatnonzero(_rules_out(column, attribute))
             for row, allowed in zip(rows.tolist(), column[rows].tolist(), strict=True):
-                found[row][feature] = (
+                phrases[row].append(
                     interval_phrase(attribute, allowed[0], allowed[1], self.half_open)
                     if attribute.is_real
                     else values_phrase(attribute, tuple(allowed))
                 )
-        return found
-
-    def to_text(self, schema: Schema) -> list[str]:
-        """Each condition as `colour = red and size < 4`, or `true` if it allows every input."""
-        return [" and ".join(row.values()) or "true" for row in self.phrases(schema)]
+        return [" and ".join(row) or "true" for row in phrases]
 
     def match_blocks(self, X: Inputs) -> Iterator[Block]:
         """Blocks of `matches(X)`. Each row is in at most one, and all the rest is False."""

@@ -28,21 +28,20 @@ def groups_that_may_match(
     ones = unpack(value, X.n_bits).view(bool)
     zeros = unpack(care & ~value, X.n_bits).view(bool)
     for start in range(0, len(X), _ROWS_AT_ONCE):
-        stack = [(np.arange(len(care)), np.arange(start, min(start + _ROWS_AT_ONCE, len(X))))]
-        used: list[list[int]] = [[]]
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(X)))
+        stack: list[tuple[Positions, Positions, list[int]]] = [(np.arange(len(care)), rows, [])]
         while stack:
-            (rules, rows), bits = stack.pop(), used.pop()
+            rules, rows, used_bits = stack.pop()
             if not len(rules) or not len(rows):
                 continue
             if len(rules) > 8 and len(rules) * len(rows) > _PAIRS_AT_ONCE:
                 n_caring = (ones[rules] | zeros[rules]).sum(axis=0)
-                n_caring[bits] = 0
+                n_caring[used_bits] = 0
                 bit = int(n_caring.argmax())
                 if n_caring[bit]:
                     is_one = (X.words[rows, bit // 64] & np.uint64(1 << bit % 64)) != 0
-                    stack.append((rules[~zeros[rules, bit]], rows[is_one]))
-                    stack.append((rules[~ones[rules, bit]], rows[~is_one]))
-                    used += [[*bits, bit]] * 2
+                    stack.append((rules[~zeros[rules, bit]], rows[is_one], [*used_bits, bit]))
+                    stack.append((rules[~ones[rules, bit]], rows[~is_one], [*used_bits, bit]))
                     continue
             yield rules, rows
 

@@ -199,7 +199,7 @@ class BoxSpace(Space):
         return Boxes(lower, upper, half_open=True)
 
 
-class Split(NamedTuple):
+class CutCounts(NamedTuple):
     """A cut through a region, and how many cubes end at it from either side."""
 
     cut: int
@@ -233,7 +233,9 @@ class CubeIndex:
             met &= self.reaching[literal]
         return met
 
-    def survey(self, region: Cube, met: Bitset, cuts: Sequence[int]) -> tuple[Bitset, list[Split]]:
+    def survey(
+        self, region: Cube, met: Bitset, cuts: Sequence[int]
+    ) -> tuple[Bitset, list[CutCounts]]:
         """Of the cubes that meet a region: those that contain it, and where the others end."""
         bounded = self.bounded
         partial = 0
@@ -243,7 +245,7 @@ class CubeIndex:
                 lower, upper = bounded[2 * cut] & met, bounded[2 * cut + 1] & met
                 if lower or upper:
                     partial |= lower | upper
-                    splits.append(Split(cut, lower.bit_count(), upper.bit_count()))
+                    splits.append(CutCounts(cut, lower.bit_count(), upper.bit_count()))
         return met ^ partial, splits
 
     def subtract(self, region: Cube, among: Bitset, budget: Budget) -> list[Cube]:
@@ -268,6 +270,6 @@ class CubeIndex:
         return pieces
 
 
-def busiest(splits: Sequence[Split]) -> Split:
+def busiest(splits: Sequence[CutCounts]) -> CutCounts:
     """The split that decides most cubes; the first of equals."""
     return max(splits, key=lambda split: split.n_lower + split.n_upper)

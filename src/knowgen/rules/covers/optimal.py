@@ -4,8 +4,7 @@ inputs where it is right, and of those where it is wrong."""
 from __future__ import annotations
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from operator import or_
@@ -72,14 +71,17 @@ class Optimal:
         return not self._choices
 
     @property
-    def essential(self) -> Rules:
-        """The rules that are known to be in every minimum cover."""
-        return self.candidates[self._is_essential]
+    def is_essential(self) -> NDArray[np.bool_]:
+        """Whether each candidate is known to be in every minimum cover."""
+        return self._is_essential
 
     @property
     def rules(self) -> Rules:
         """One minimum cover: always the same one, whatever the learner and the seed."""
-        return self._with(rows[column] for cover, rows in self._choices for column in cover.chosen)
+        is_chosen = self._is_essential.copy()
+        for cover, rows in self._choices:
+            is_chosen[[rows[column] for column in cover.chosen]] = True
+        return self.candidates[is_chosen]
 
     @property
     def best_action(self) -> Rules:
@@ -87,31 +89,22 @@ class Optimal:
         rules = self.rules
         return rules[np.asarray(rules.prediction) == MAX_PAYOFF]
 
-    def closest(self, learned: Rules, min_overlap: float = 0.8) -> Rules | None:
-        """The minimum cover that shares most rules with `learned`, by condition and action.
+    def closest(self, is_held: NDArray[np.bool_]) -> NDArray[np.bool_] | None:
+        """Which candidates are in the minimum cover that has most of the held ones.
 
-        Two boxes count as the same from an intersection over union of `min_overlap`. None if the
-        search runs out of budget.
+        None if the search runs out of budget.
         """
-        if self.unique:
-            return self.rules
-        is_held = _held(self.candidates, learned, min_overlap)
-        chosen: list[int] = []
+        is_chosen = self._is_essential.copy()
         for cover, rows in self._choices:
             columns, proven = cover.closest([column for column in rows if is_held[rows[column]]])
-            chosen += [rows[column] for column in columns]
             if not proven:
                 logger.warning(
                     "The search for the minimum cover closest to the learned rules ran out of "
                     "budget, so this model gets no %[O] and no %[B]."
                 )
                 return None
-        return self._with(chosen)
-
-    def _with(self, rows: Iterable[int]) -> Rules:
-        selected = self._is_essential.copy()
-        selected[list(rows)] = True
-        return self.candidates[selected]
+            is_chosen[[rows[column] for column in columns]] = True
+        return is_chosen
 
 
 def find_optimal(
@@ -240,27 +233,3 @@ def _assemble(space: AnySpace, solutions: dict[tuple[int, float], _Solution]) ->
     actions, payoffs = np.array(labels).T
     candidates = Rules(space.decode(cubes), actions.astype(np.int64), payoffs.copy())
     return Optimal(candidates, np.isin(np.arange(len(cubes)), essential_rows), tuple(choices))
-
-
-def _held(candidates: Rules, learned: Rules, min_overlap: float) -> list[bool]:
-    """Whether each candidate is among the learned rules."""
-    wanted, found = candidates.conditions.parts(), learned.conditions.parts()
-    if wanted.lower.shape[1] != found.lower.shape[1]:
-        return [False] * len(candidates)
-    alike = defaultdict(list)
-    for row, action in enumerate(learned.action.tolist()):
-        alike[found.words[row].tobytes(), action].append(row)
-    extent = wanted.lower.min(axis=0), wanted.upper.max(axis=0)
-    lower, upper = found.lower.clip(*extent), found.upper.clip(*extent)
-    is_held = []
-    for words, low, high, action in zip(*wanted, candidates.action.tolist(), strict=True):
-        rows = alike[words.tobytes(), action]
-        if not rows or not len(low):
-            is_held.append(bool(rows))
-            continue
-        # Volumes are in units of the candidate's, which keeps them in range in many dimensions.
-        lows, highs = lower[rows], upper[rows]
-        shared = ((highs.clip(low, high) - lows.clip(low, high)) / (high - low)).prod(axis=1)
-        union = 1 + ((highs - lows) / (high - low)).prod(axis=1) - shared
-        is_held.append(bool((shared >= min_overlap * union).any()))
-    return is_held

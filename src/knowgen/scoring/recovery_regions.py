@@ -17,8 +17,10 @@ from knowgen.domains.rule_concept import RuleConcept
 from knowgen.rules import algebra
 from knowgen.rules.building import whole_space
 from knowgen.rules.conditions import Floats, Mask, Positions
+from knowgen.rules.phrases import default_phrase
 from knowgen.rules.regions import Regions, breaking, inside
 from knowgen.scoring.enumeration import is_enumerable, members, row_bytes
+from knowgen.scoring.rule_text import rule_names
 
 #: An estimate's first draws from inside each rule, and from next to each condition.
 DRAWS_INSIDE, DRAWS_NEXT_TO = 400, 40
@@ -156,6 +158,14 @@ class RuleRegions:
             is_bare = self.feature[regions] < 0
             allowed &= np.where(is_inside, niches == own, is_bare | (niches > own))
         return np.asarray(allowed)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each rule as text."""
+        names = rule_names(self.concept, self.rules, self.concept.in_words)
+        if self.has_default:
+            names.append(default_phrase(self.concept.class_names[self.rules.fallback]))
+        return names
 
     @cached_property
     def niches(self) -> Positions:

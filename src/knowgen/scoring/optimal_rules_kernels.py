@@ -1,4 +1,4 @@
-"""Compiled searches of a population for the rules of [O], fast enough for every checkpoint."""
+"""Compiled searches of a population for the rules of [O], which are called *targets* here."""
 
 from typing import TypeAlias
 
@@ -10,9 +10,6 @@ from knowgen.compiled import Kernel, inlined
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
-Mask: TypeAlias = NDArray[np.bool_]
-#: Two matrices that together are the conditions, and the actions.
-Keys: TypeAlias = tuple[Words, Words, Integers]
 #: The two ends of the intervals, the actions, and what the conditions say of other attributes.
 BoxRules: TypeAlias = tuple[Floats, Floats, Integers, Words]
 #: Each rule's prediction, experience and numerosity.
@@ -20,7 +17,7 @@ Statistics: TypeAlias = tuple[Floats, Integers, Integers]
 
 #: The rows of `counts`, which has a column for each target.
 PRESENT, STRICT, COPIES = range(3)
-NO_TARGET = -1
+NO_TARGET = EMPTY = -1
 
 #: Updates after which a rule counts as experienced. It is fixed, so that learners with different
 #: thresholds of their own are held to one standard.
@@ -43,56 +40,44 @@ def _count(
 
 
 @Kernel
-def enter_targets(targets: Keys, slots: NDArray[np.int32]) -> None:
-    """Put each target into an empty hash table, as -1 - target."""
-    for target in range(len(targets[2])):
-        slots[_slot_of(targets, target, slots, targets, targets)] = -1 - target
-
-
-@Kernel
 def count_equal(
-    rules: Keys,
+    keys: Words,
     statistics: Statistics,
-    targets: Keys,
     payoff_side: Floats,
     slots: NDArray[np.int32],
     target_of: Integers,
     counts: Integers,
-) -> tuple[int, int]:
-    """Fill `counts` and each rule's `target_of`; return the distinct rules and their numerosity.
+) -> int:
+    """Fill `counts` and each rule's `target_of`, and return the number of distinct rules.
 
-    `slots` is a hash table that `enter_targets` has filled. Rules join it as 1 + rule.
+    `keys` has a row for each target, and then for each rule. `slots` is a hash table of such rows,
+    and starts `EMPTY`.
     """
-    n_distinct = numerosity = 0
+    n_targets, n_distinct = len(payoff_side), 0
+    for target in range(n_targets):
+        slots[_slot_of(keys, target, slots)] = target
     for rule in range(len(target_of)):
-        numerosity += statistics[2][rule]
-        slot = _slot_of(rules, rule, slots, rules, targets)
+        slot = _slot_of(keys, n_targets + rule, slots)
         target_of[rule] = NO_TARGET
-        if slots[slot] == 0:
-            slots[slot] = 1 + rule
+        if slots[slot] == EMPTY:
+            slots[slot] = n_targets + rule
             n_distinct += 1
-        elif slots[slot] < 0:
-            target = target_of[rule] = -1 - slots[slot]
+        elif slots[slot] < n_targets:
+            target = target_of[rule] = slots[slot]
             n_distinct += 1 - counts[PRESENT, target]
             _count(rule, target, statistics, payoff_side, counts)
             counts[COPIES, target] += statistics[2][rule]
-    return n_distinct, numerosity
+    return n_distinct
 
 
 @inlined
-def _slot_of(keys: Keys, row: int, slots: NDArray[np.int32], rules: Keys, targets: Keys) -> int:
-    """The slot that holds this key, or the empty one where it belongs."""
-    first, second, action = keys
-    code = np.uint64(action[row]) * _ODD_MULTIPLIER
-    for word in range(first.shape[1]):
-        code = _mix(_mix(code ^ first[row, word]) ^ second[row, word])
+def _slot_of(keys: Words, row: int, slots: NDArray[np.int32]) -> int:
+    """The slot that holds this row's key, or the empty one where it belongs."""
+    code = np.uint64(0)
+    for word in range(keys.shape[1]):
+        code = _mix(code ^ keys[row, word])
     slot = int(np.int64(_mix(code) >> _HALF_WORD)) & (len(slots) - 1)
-    while slots[slot] != 0:
-        held = slots[slot]
-        if held > 0 and _equal(keys, row, rules, held - 1):
-            break
-        if held < 0 and _equal(keys, row, targets, -1 - held):
-            break
+    while slots[slot] != EMPTY and not _equal(keys, row, slots[slot]):
         slot = (slot + 1) & (len(slots) - 1)
     return slot
 
@@ -103,11 +88,10 @@ def _mix(code: np.uint64) -> np.uint64:
 
 
 @inlined
-def _equal(keys: Keys, row: int, others: Keys, other: int) -> bool:
-    equal = bool(keys[2][row] == others[2][other])
-    for word in range(keys[0].shape[1]):
-        equal &= keys[0][row, word] == others[0][other, word]
-        equal &= keys[1][row, word] == others[1][other, word]
+def _equal(keys: Words, row: int, other: int) -> bool:
+    equal = True
+    for word in range(keys.shape[1]):
+        equal &= keys[row, word] == keys[other, word]
     return equal
 
 

@@ -1,4 +1,4 @@
-"""The share of each region of %[R] on which a model fails: counted, enumerated or estimated."""
+"""A model's error rate in each region that %[R] looks at: counted, enumerated or estimated."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from knowgen.rules.conditions import Floats, Mask, Positions
 from knowgen.rules.regions import Regions
 from knowgen.scoring.accuracy import Classifier
 from knowgen.scoring.decision_diagram import Diagram
-from knowgen.scoring.rule_regions import RegionSample, RuleRegions
+from knowgen.scoring.recovery_regions import RegionSample, RuleRegions
 
 #: The draws of a region in doubt are multiplied by `GROWTH`, up to so many times.
 MAX_ROUNDS, GROWTH = 4, 4
@@ -23,7 +23,9 @@ MAX_ROUNDS, GROWTH = 4, 4
 _DOUBT_INSIDE, _DOUBT_NEXT_TO = 0.02, 0.001
 
 
-class Failures(NamedTuple):
+class ErrorRates(NamedTuple):
+    """The share of each region on which a model fails, and whether that is low enough."""
+
     shares: Floats
     passes: Mask
     is_exact: bool
@@ -33,7 +35,7 @@ class Failures(NamedTuple):
 
 def counted(
     regions: RuleRegions, diagram: Diagram, min_agreement: float, rng: np.random.Generator
-) -> Failures:
+) -> ErrorRates:
     """Exact shares, from the decision diagram of a model's rules."""
     inputs = regions.inputs
     assert isinstance(inputs, Regions)
@@ -46,7 +48,7 @@ def counted(
         worst = np.lexsort([-parts, owners])[np.searchsorted(owners, failing)]
         return diagram.examples(pieces[worst], classes[worst], agreeing[worst], rng)
 
-    return Failures(shares, shares <= regions.thresholds(min_agreement), True, examples)
+    return ErrorRates(shares, shares <= regions.thresholds(min_agreement), True, examples)
 
 
 def sampled(
@@ -55,7 +57,7 @@ def sampled(
     classify: Classifier,
     min_agreement: float,
     rng: np.random.Generator,
-) -> Failures:
+) -> ErrorRates:
     """Shares from the answers to a first sample and, unless that is every input, further draws."""
     regions, thresholds = sample.regions, sample.regions.thresholds(min_agreement)
     n_drawn, n_failed = np.zeros((2, len(thresholds)), dtype=np.int64)
@@ -88,7 +90,7 @@ def sampled(
         sample = regions.sample(more, rng)
         answers = classify(sample.X)
     X = PackedBits(rows, sample.X.n_bits) if isinstance(sample.X, PackedBits) else rows
-    return Failures(shares, passes, regions.is_enumerated, lambda failing: X[failing])
+    return ErrorRates(shares, passes, regions.is_enumerated, lambda failing: X[failing])
 
 
 def _in_doubt(
