@@ -12,7 +12,6 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from knowgen.errors import KnowgenError, first_few, shortened
-from knowgen.formats.delimited_text import INTERVAL
 from knowgen.formats.if_then_notation.conditions import Tests
 from knowgen.formats.if_then_notation.statements import (
     Statements,
@@ -20,16 +19,18 @@ from knowgen.formats.if_then_notation.statements import (
     read_attributes,
     read_statements,
 )
-from knowgen.formats.labels import class_before_remark, quoted
+from knowgen.formats.labels import class_before_remark
 from knowgen.formats.line_errors import excerpt, line_error
 from knowgen.formats.pla import is_pla, read_pla
 from knowgen.formats.printed_models.reader import is_printed_model, read_printed_model
+from knowgen.formats.rule_file_cells import INTERVAL
 from knowgen.formats.symbol_notation.boxes import parse_boxes
 from knowgen.formats.symbol_notation.rule_table import read_concept_table
 from knowgen.formats.written_rule import WrittenRule
 from knowgen.rules.algebra import bounded
 from knowgen.rules.building import from_tests
 from knowgen.rules.conditions import Conditions, Ternary
+from knowgen.rules.phrases import in_quotes
 from knowgen.rules.schema import Schema
 
 logger = logging.getLogger(__name__)
@@ -65,12 +66,12 @@ def read_concept(text: str, source: str, output: int | str | None, check: SizeCh
         raise KnowgenError(f"domain.output picks an output of a PLA, and {source} is not one.")
     if is_printed_model(text):
         statements = read_printed_model(text, source, read_attributes(text, source))
-        return _from_statements(statements, source, check)
-    if is_if_then(text):
+    elif is_if_then(text):
         statements = read_statements(text, source, read_attributes(text, source))
         refuse_remarks(statements.rules, statements.default, text, source)
-        return _from_statements(statements, source, check)
-    return _from_symbols(text, source, check)
+    else:
+        return _from_symbols(text, source, check)
+    return _from_statements(statements, source, check)
 
 
 def _from_symbols(text: str, source: str, check: SizeCheck) -> ConceptFile:
@@ -170,7 +171,7 @@ def refuse_remarks(
     first = {rule.label: rule for rule in reversed([*rules, *filter(None, [default])])}
     for label, rule in reversed(first.items()):
         head = class_before_remark(label, first)
-        if head and quoted(label) not in text and f"“{label}”" not in text:
+        if head and in_quotes(label) not in text and f"“{label}”" not in text:
             problem = (
                 f"{excerpt(label.removeprefix(head).strip())} follows the class {excerpt(head)}. "
                 "Start a remark with //, or put the whole class name in double quotes."

@@ -16,20 +16,28 @@ from knowgen.rules.schema import Attribute
 logger = logging.getLogger(__name__)
 
 TRUTH_VALUES = {"false": "0", "true": "1"}
-
+#: What a header may call the column of classes.
+CLASS_TITLE = re.compile(r"class(es)?|label|action|target|category|output([ _]?\d+)?", re.I)
 
 _WHOLE_FLOAT = re.compile(r"(-?\d+)(?:[.,]0+)?(?:[eE]\+?0+)?")
-
-
-def quoted(text: str) -> str:
-    """The text in double quotes, with those inside it doubled."""
-    return '"' + text.replace('"', '""') + '"'
 
 
 def class_name(text: str) -> str:
     """A class as it is known: a data frame's `1.0` is the class `1`."""
     whole = _WHOLE_FLOAT.fullmatch(text.strip())
     return whole[1] if whole else unicodedata.normalize("NFC", text.strip())
+
+
+def position_of(name: str, names: Sequence[str]) -> int | None:
+    """The position of the name, or else of the only one that differs from it in letter case.
+
+    >>> position_of("RED", ["red", "blue"]), position_of("RED", ["red", "Red"])
+    (0, None)
+    """
+    if name in names:
+        return names.index(name)
+    alike = [at for at, other in enumerate(names) if other.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else None
 
 
 def class_before_remark(label: str, labels: Container[str]) -> str | None:

@@ -6,6 +6,9 @@ import math
 import re
 from collections.abc import Iterable
 
+#: What a spreadsheet puts beside a formatted number.
+UNITS = "$€£¥% "
+
 # A mark that cannot be a thousands separator, since no group of three digits ends at it or follows.
 _DECIMAL_MARK = re.compile(r"(?:^[-+]?0|\d{4})([.,])\d|([.,])(?:\d\d?|\d{4,}|\d+[eE].*)$")
 _THOUSANDS = re.compile(r"(?<=\d)[,.'’ \u00a0\u202f](?=\d{3}(\D|$))")
@@ -31,3 +34,8 @@ def parse_number(text: str, mark: str = ".") -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number, with either decimal mark."""
+    return parse_number(cell) is not None or parse_number(cell, ",") is not None

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, field
 
 from knowgen.errors import KnowgenError, first_few
+from knowgen.formats.labels import position_of
 from knowgen.formats.line_errors import at_line, line_error
 from knowgen.formats.symbol_notation.titles_and_comments import notice_commented_out
 from knowgen.formats.written_rule import WrittenRule
@@ -60,9 +61,8 @@ class Pla:
             return 0
         if str(output).isdecimal() and int(output) < self.n_outputs:
             return int(output)
-        for spelling in (str, str.casefold):
-            if spelling(str(output)) in (known := [spelling(name) for name in names]):
-                return known.index(spelling(str(output)))
+        if (position := position_of(str(output), names)) is not None:
+            return position
         choices = f"0 to {self.n_outputs - 1}" + (f", or {first_few(names, 20)}" if names else "")
         raise KnowgenError(
             f"domain.output={output} is not an output of {self.source}. Choose {choices}."

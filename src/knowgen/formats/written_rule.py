@@ -12,8 +12,10 @@ class WrittenRule(NamedTuple):
     label: str
     #: The row's other cells, by title.
     others: Mapping[str, str] = {}
-    #: What parts the class from the condition, and the lengths of the condition's parts.
-    style: tuple[str, frozenset[int]] = (":", frozenset())
+    #: What parts the class from the condition. Any arrow counts as a colon.
+    separator: str = ":"
+    #: The lengths of the condition's parts, as it is written: {1} for `0 1 #`, and {3} for `01#`.
+    part_lengths: frozenset[int] = frozenset()
     #: A population's condition as it is written, where only the domain's attributes can tell what
     #: it means: as one text, or as a cell for each input.
     cells: Sequence[str] = ()

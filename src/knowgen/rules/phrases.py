@@ -16,10 +16,15 @@ KEYWORDS = frozenset({"attribute", "if", "then", "else", "and", "or", "not", "in
 
 @lru_cache(maxsize=2**14)
 def quoted(name: str) -> str:
-    """A name or value, in double quotes unless it is one plain word. A quote in it is doubled."""
+    """A name or value, in double quotes unless it is one plain word."""
     if re.fullmatch(r"[\w.+-]+", name) and ".." not in name and name.lower() not in KEYWORDS:
         return name
-    return '"' + name.replace('"', '""') + '"'
+    return in_quotes(name)
+
+
+def in_quotes(text: str) -> str:
+    """The text in double quotes, with those inside it doubled."""
+    return '"' + text.replace('"', '""') + '"'
 
 
 def declaration(attribute: Attribute) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from knowgen.bits import Inputs, PackedBits, pack
 from knowgen.domains.base import Dataset, Domain
 from knowgen.errors import KnowgenError, did_you_mean
+from knowgen.formats.labels import position_of
 from knowgen.rules.schema import Schema
 from knowgen.sampling.samplers import Sampler
 
@@ -56,11 +57,9 @@ def rare_class(domain: Domain, imbalance_class: str | int | None) -> int:
     """The index of the class that `imbalance` makes rarer: the one so named, or else the last."""
     if imbalance_class is None:
         return len(domain.class_names) - 1
-    names = [name.casefold() for name in domain.class_names]
-    if str(imbalance_class) in domain.class_names:
-        return domain.class_names.index(str(imbalance_class))
-    if str(imbalance_class).casefold() in names:  # YAML turns `true` into `True`
-        return names.index(str(imbalance_class).casefold())
+    # Letter case is free, since YAML turns `true` into `True`.
+    if (position := position_of(str(imbalance_class), domain.class_names)) is not None:
+        return position
     raise KnowgenError(
         f"imbalance_class={imbalance_class} is not a class of {domain.name}. "
         f"{did_you_mean(str(imbalance_class), domain.class_names)}"

@@ -7,7 +7,14 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from knowgen.errors import KnowgenError, did_you_mean
-from knowgen.formats.data.text_table import MISSING, QUOTED, TextRow, TextTable, check_size, cleaned
+from knowgen.formats.data.text_table import (
+    MISSING,
+    WAS_QUOTED,
+    TextRow,
+    TextTable,
+    check_size,
+    cleaned,
+)
 from knowgen.formats.line_errors import at_line, excerpt, line_error
 
 _IN_QUOTES = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -127,7 +134,7 @@ def _unquoted(cell: str) -> str:
     if len(cell) < 2 or cell[0] not in "'\"" or cell[-1] != cell[0]:
         return cell
     text = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
-    return QUOTED + text if text and text in MISSING else text
+    return WAS_QUOTED + text if text and text in MISSING else text
 
 
 def _without_comment(line: str, mark: str) -> str:

@@ -13,12 +13,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.data.header import UNITS, is_number
 from knowgen.formats.data.options import ReadOptions
-from knowgen.formats.data.text_table import MISSING, QUOTED, TextTable, cleaned
+from knowgen.formats.data.text_table import MISSING, WAS_QUOTED, TextTable, cleaned
 from knowgen.formats.labels import TRUTH_VALUES, natural_order, value_index
 from knowgen.formats.line_errors import excerpt
-from knowgen.formats.numbers import decimal_mark, parse_number
+from knowgen.formats.numbers import UNITS, decimal_mark, is_number, parse_number
 from knowgen.rules.schema import Attribute
 
 MAX_VALUES = 4096
@@ -26,7 +25,7 @@ MAX_VALUES = 4096
 #: A column of numbers and words, such as 2, 3, 4 and `more`, is nominal if it has no more numbers.
 _MOST_CODES = 10
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]0+(?:[eE]\+?0+)?)?")
-_NO_NUMBER = [*MISSING, *(QUOTED + word for word in MISSING)]
+_NO_NUMBER = [*MISSING, *(WAS_QUOTED + word for word in MISSING)]
 
 
 def labels(table: TextTable, name: str, values: Collection[str] = ()) -> pd.Categorical:

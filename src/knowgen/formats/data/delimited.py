@@ -11,11 +11,19 @@ from itertools import chain, islice
 from typing import IO, TypeAlias
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.data.header import COMMENT_MARKS, Layout, find_layout, is_number, usual_width
+from knowgen.formats.data.header import COMMENT_MARKS, Layout, find_layout, usual_width
 from knowgen.formats.data.options import ReadOptions
 from knowgen.formats.data.orange import find_orange_header
-from knowgen.formats.data.text_table import MISSING, QUOTED, TextRow, TextTable, check_size, cleaned
+from knowgen.formats.data.text_table import (
+    MISSING,
+    WAS_QUOTED,
+    TextRow,
+    TextTable,
+    check_size,
+    cleaned,
+)
 from knowgen.formats.line_errors import excerpt, line_error
+from knowgen.formats.numbers import is_number
 
 #: The delimiter and the header are looked for in this many rows.
 N_FIRST_ROWS = 200
@@ -86,7 +94,9 @@ def _split(lines: Iterable[str], delimiter: str, source: str) -> Iterator[TextRo
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     # The csv module does not tell which cells were quoted, and "NA" in quotes is a value.
-    lines = (_QUOTED_WORD.sub(rf'"{QUOTED}\1"', line) if '"' in line else line for line in lines)
+    lines = (
+        _QUOTED_WORD.sub(rf'"{WAS_QUOTED}\1"', line) if '"' in line else line for line in lines
+    )
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:

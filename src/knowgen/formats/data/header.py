@@ -11,14 +11,12 @@ from typing import NamedTuple
 from knowgen.errors import KnowgenError
 from knowgen.formats.data.options import ReadOptions
 from knowgen.formats.data.text_table import MISSING, TextRow
+from knowgen.formats.labels import CLASS_TITLE
 from knowgen.formats.line_errors import excerpt, line_error
-from knowgen.formats.numbers import parse_number
+from knowgen.formats.numbers import is_number, parse_number
 
 logger = logging.getLogger(__name__)
 
-CLASS_TITLE = re.compile(r"class(es)?|label|action|target|category|output([ _]?\d+)?", re.I)
-#: What a spreadsheet puts beside a formatted number.
-UNITS = "$€£¥% "
 COMMENT_MARKS = ("#", "%", "//")
 
 
@@ -68,10 +66,6 @@ def usual_width(rows: list[TextRow]) -> tuple[int, int]:
     """The commonest number of cells above one, and how many rows have it."""
     widths = Counter(len(row.cells) for row in reversed(rows) if len(row.cells) > 1)
     return widths.most_common(1)[0] if widths else (0, 0)
-
-
-def is_number(cell: str) -> bool:
-    return parse_number(cell) is not None or parse_number(cell, ",") is not None
 
 
 def _find_header(rows: list[TextRow], numeric: set[int]) -> TextRow | None:

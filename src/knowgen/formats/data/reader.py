@@ -13,7 +13,14 @@ from knowgen.errors import KnowgenError, shortened
 from knowgen.formats.data.arff_files import is_arff, read_arff
 from knowgen.formats.data.delimited import read_delimited, read_rows
 from knowgen.formats.data.options import ReadOptions
-from knowgen.formats.data.text_table import MISSING, QUOTED, TextRow, TextTable, check_size, cleaned
+from knowgen.formats.data.text_table import (
+    MISSING,
+    WAS_QUOTED,
+    TextRow,
+    TextTable,
+    check_size,
+    cleaned,
+)
 from knowgen.formats.line_errors import line_error
 from knowgen.formats.pla import is_pla, read_pla
 from knowgen.formats.textfile import MAX_FILE_BYTES, FilePath, decoded, open_bytes
@@ -81,7 +88,7 @@ def _read_parquet(file: IO[bytes], source: str) -> TextTable:
             if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
                 table.numeric.add(name)
             else:  # Parquet has its own mark for a missing cell, so a word is a word.
-                text = text.mask(text.isin(set(MISSING) - {"", "?"}), QUOTED + text)
+                text = text.mask(text.isin(set(MISSING) - {"", "?"}), WAS_QUOTED + text)
             table.columns[name] = text
     except pa.ArrowException as error:
         reason = shortened(str(error), 200)

@@ -9,9 +9,10 @@ from collections.abc import Collection
 import numpy as np
 
 from knowgen.errors import KnowgenError, did_you_mean, first_few
-from knowgen.formats.data.header import CLASS_TITLE, UNITS, is_number
 from knowgen.formats.data.options import ReadOptions
 from knowgen.formats.data.text_table import MISSING, TextTable, cleaned
+from knowgen.formats.labels import CLASS_TITLE, position_of
+from knowgen.formats.numbers import UNITS, is_number
 from knowgen.rules.schema import Schema
 
 logger = logging.getLogger(__name__)
@@ -141,9 +142,8 @@ def _column_name(table: TextTable, key: str | int, setting: str) -> str:
         return names[key]
     if key in table.columns:
         return str(key)
-    matches = [name for name in names if name.casefold() == cleaned(str(key)).casefold()]
-    if len(matches) == 1:
-        return matches[0]
+    if (position := position_of(cleaned(str(key)), names)) is not None:
+        return names[position]
     raise KnowgenError(
         f"{setting}: {table.source} has no column {key}. {did_you_mean(str(key), names)} "
         f"Positions go from 0 to {len(names) - 1}."

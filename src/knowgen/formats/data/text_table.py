@@ -21,7 +21,7 @@ from knowgen.formats.line_errors import line_error
 
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>", "<NA>")
 #: Put before a word of `MISSING` that the file quotes. Unicode keeps this character out of texts.
-QUOTED = "\ufdd0"
+WAS_QUOTED = "\ufdd0"
 MAX_COLUMNS = 4096 + 64  # the most attributes that a domain has, and some columns beside them
 MAX_CELLS = 250_000_000
 
@@ -116,5 +116,5 @@ def check_size(source: str, n_rows: int, n_columns: int) -> None:
 
 def cleaned(cell: str) -> str:
     """A name or a value with single spaces, composed accents and no invisible marks."""
-    visible = cell.replace(QUOTED, "").replace("\ufeff", "").replace("\0", "")
+    visible = cell.replace(WAS_QUOTED, "").replace("\ufeff", "").replace("\0", "")
     return plain_text(unicodedata.normalize("NFC", " ".join(visible.split())))

@@ -17,8 +17,8 @@ from knowgen.bits import Inputs, PackedBits
 from knowgen.errors import KnowgenError
 from knowgen.formats.data.text_table import MISSING
 from knowgen.formats.formula_escaping import spreadsheet_text
-from knowgen.formats.labels import quoted
 from knowgen.formats.textfile import FilePath
+from knowgen.rules.phrases import in_quotes
 from knowgen.rules.schema import Attribute, Schema
 
 Classes: TypeAlias = NDArray[np.integer[Any]]
@@ -106,7 +106,7 @@ def _cells(X: Inputs, values: list[list[str]]) -> list[str]:
 
 def _csv_cell(text: str) -> str:
     text = spreadsheet_text(text)
-    return quoted(text) if text in MISSING or re.search(r'[",;\t\r\n]', text) else text
+    return in_quotes(text) if text in MISSING or re.search(r'[",;\t\r\n]', text) else text
 
 
 def _arff_word(text: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.labels import value_index
+from knowgen.formats.labels import position_of, value_index
 from knowgen.formats.line_errors import excerpt
 from knowgen.formats.numbers import parse_number
 from knowgen.rules.phrases import KEYWORDS
@@ -140,12 +140,8 @@ class _Reader(NamedTuple):
         return found
 
     def feature(self, name: str) -> int:
-        names = self.schema.names
-        if name not in names:
-            alike = [at for at, other in enumerate(names) if other.casefold() == name.casefold()]
-            if len(alike) == 1:
-                return alike[0]
-        return self.schema.index(name)
+        position = position_of(name, self.schema.names)
+        return self.schema.index(name) if position is None else position
 
     def test(self, feature: int, negated: bool) -> list[Tests]:
         tokens, attribute = self.tokens, self.schema[feature]

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.delimited_text import BLANK_OR_COMMENT, DELIMITERS, QUOTED
 from knowgen.formats.if_then_notation.conditions import Tests, Tokens, number_in, read_condition
 from knowgen.formats.labels import class_name
 from knowgen.formats.line_errors import at_line, excerpt
+from knowgen.formats.rule_file_cells import BLANK_OR_COMMENT, DELIMITERS, QUOTED
 from knowgen.formats.written_rule import WrittenRule
 from knowgen.rules.phrases import KEYWORDS
 from knowgen.rules.schema import Attribute, Schema
@@ -87,9 +87,8 @@ def read_statements(text: str, source: str, schema: Schema) -> Statements:
             tokens.expect("then", "`and`, `or` or `then`")
             if not alternatives:
                 raise KnowgenError("no input can meet the condition.")
-            rules += [WrittenRule(number, line, _class(tokens), has_else=bool(has_else))] * len(
-                alternatives
-            )
+            rule = WrittenRule(number, line, _class(tokens), has_else=bool(has_else))
+            rules += [rule] * len(alternatives)
             tests += alternatives
     if not (rules or default):
         raise KnowgenError(f"{source} has no rules. Write one a line: if CONDITION then CLASS.")

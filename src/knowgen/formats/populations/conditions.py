@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.delimited_text import INTERVAL
 from knowgen.formats.if_then_notation.conditions import Tests, Tokens, read_condition
 from knowgen.formats.labels import value_index
 from knowgen.formats.line_errors import at_line
 from knowgen.formats.numbers import parse_number
+from knowgen.formats.rule_file_cells import INTERVAL
 from knowgen.formats.symbol_notation.conditions import SPANS, intervals_of, n_inputs, term_text
 from knowgen.formats.symbol_notation.rule_line import IN_WORDS
 from knowgen.formats.written_rule import WrittenRule

@@ -10,23 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.delimited_text import split_row
 from knowgen.formats.if_then_notation.statements import Statements, is_if_then, read_statements
-from knowgen.formats.labels import natural_order, quoted
+from knowgen.formats.labels import natural_order
 from knowgen.formats.line_errors import at_line
 from knowgen.formats.populations.actions import ClassLookup, with_decimal_actions
 from knowgen.formats.populations.conditions import conditions_of
 from knowgen.formats.populations.ordering import refuse_several_actions, with_order
-from knowgen.formats.populations.payoff_scale import with_standard_payoffs
 from knowgen.formats.populations.sparse_conditions import with_full_conditions
-from knowgen.formats.populations.statistics import read_statistics
+from knowgen.formats.populations.statistics import read_statistics, with_standard_payoffs
 from knowgen.formats.populations.xcsf import read_xcsf
 from knowgen.formats.printed_models.reader import is_printed_model, read_printed_model
+from knowgen.formats.rule_file_cells import split_row
 from knowgen.formats.symbol_notation.header import field_titles
 from knowgen.formats.symbol_notation.rule_line import read_rule
 from knowgen.formats.symbol_notation.rule_table import RuleTable, read_rule_table
 from knowgen.formats.textfile import read_text
 from knowgen.rules.building import from_tests
+from knowgen.rules.phrases import in_quotes
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 
@@ -129,7 +129,7 @@ def _table_of_strings(
     rules = []
     for number, string in enumerate(strings, start=1):
         condition, _, action = string.partition(":")
-        line = f"{condition}:{quoted(action)}" if action in class_names else string
+        line = f"{condition}:{in_quotes(action)}" if action in class_names else string
         with at_line(source, number, unit="rule"):
             rules.append(read_rule(split_row(number, line), n_features=n_features))
     return RuleTable(rules, field_titles({title for rule in rules for title in rule.others}))

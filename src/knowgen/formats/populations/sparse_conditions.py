@@ -7,8 +7,8 @@ import itertools
 import re
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.delimited_text import INTERVAL
 from knowgen.formats.line_errors import at_line
+from knowgen.formats.rule_file_cells import INTERVAL
 from knowgen.formats.symbol_notation.conditions import condition_text, term_text
 from knowgen.formats.symbol_notation.rule_table import RuleTable
 from knowgen.rules.schema import Schema

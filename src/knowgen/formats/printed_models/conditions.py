@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from knowgen.errors import KnowgenError, first_few
 from knowgen.formats.if_then_notation.conditions import Tokens, read_condition
-from knowgen.formats.labels import quoted
 from knowgen.formats.line_errors import excerpt
+from knowgen.rules.phrases import in_quotes
 from knowgen.rules.schema import Attribute, Schema
 
 _SIGN = re.compile(r"<=|>=|!=|==|[<>=:]")
@@ -67,7 +67,7 @@ class Translator:
 
     def phrase(self, attribute: Attribute, sign: str, value: str) -> str:
         """The test in the if-then notation. Raises unless it tells some values from others."""
-        phrase = f"{quoted(attribute.name)} {sign} {quoted(value)}"
+        phrase = f"{in_quotes(attribute.name)} {sign} {in_quotes(value)}"
         if not read_condition(Tokens(phrase), self._schema):
             raise KnowgenError(
                 f"no value of {attribute.name} ({first_few(attribute.values)}) is {sign} {value}. "
@@ -78,7 +78,7 @@ class Translator:
 
 def _sign_of_indicator(name: str, sign: str, value: str) -> str:
     """`=` if the test asks that a one-hot column be 1, and `!=` if it asks that it be 0."""
-    passing = read_condition(Tokens(f"x0 {sign} {quoted(value)}"), _INDICATOR)
+    passing = read_condition(Tokens(f"x0 {sign} {in_quotes(value)}"), _INDICATOR)
     allowed = [bit for tests in passing for bit in tests[0]]
     if len(allowed) != 1:
         raise KnowgenError(f"{name} is 0 or 1, so `{sign} {value}` tests nothing.")

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.delimited_text import INTERVAL
 from knowgen.formats.line_errors import at_line, line_error
+from knowgen.formats.rule_file_cells import INTERVAL
 from knowgen.formats.symbol_notation.conditions import condition_text, intervals_of
 from knowgen.formats.symbol_notation.rule_table import RuleTable
 from knowgen.formats.written_rule import WrittenRule

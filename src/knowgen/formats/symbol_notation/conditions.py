@@ -7,10 +7,11 @@ import re
 from collections.abc import Sequence
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.delimited_text import INTERVAL
-from knowgen.formats.labels import TRUTH_VALUES, class_before_remark, class_name, quoted
+from knowgen.formats.labels import TRUTH_VALUES, class_before_remark, class_name
 from knowgen.formats.line_errors import excerpt
+from knowgen.formats.rule_file_cells import INTERVAL
 from knowgen.rules.conditions import Conditions
+from knowgen.rules.phrases import in_quotes
 
 SYMBOLS = re.compile(r"[01#*\-xX?–—−]+")
 FILLER = re.compile(r"[\s,;|]+")
@@ -37,21 +38,20 @@ def format_rules(
     ['11:a', 'else 1#:b', 'else c']
     """
     names = {*classes, *filter(None, [default])}
-    labels = {name: name if _is_plain(name, names) else quoted(name) for name in names}
+    labels = {name: name if _is_plain(name, names) else in_quotes(name) for name in names}
     rules = zip(conditions.to_strings(), classes, strict=True)
     lines = [f"{condition}:{labels[name]}" for condition, name in rules]
     if ordered:
         lines[1:] = [f"else {line}" for line in lines[1:]]
     if default is not None:  # `else 1 a` would be a rule
-        lines.append(f"else {default if default.isalnum() else quoted(default)}")
+        lines.append(f"else {default if default.isalnum() else in_quotes(default)}")
     return lines
 
 
 def _is_plain(name: str, names: set[str]) -> bool:
     """Whether a class name reads back without quotes."""
-    return bool(re.fullmatch(r"[\w.+-]+( [\w.+-]+)*", name)) and not class_before_remark(
-        name, names
-    )
+    is_words = re.fullmatch(r"[\w.+-]+( [\w.+-]+)*", name)
+    return bool(is_words) and not class_before_remark(name, names)
 
 
 def is_condition(text: str) -> bool:

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from knowgen.formats.delimited_text import Row
+from knowgen.formats.labels import CLASS_TITLE
+from knowgen.formats.rule_file_cells import Row
 from knowgen.formats.symbol_notation.conditions import SYMBOLS
 
 logger = logging.getLogger(__name__)
@@ -30,7 +31,6 @@ _FIELDS = {
     "listed indices": ("conditionindexes",),
     "listed values": ("specifiedvalues", "conditionvalues"),
 }
-_CLASS_TITLE = re.compile(r"class(?:es)?|label|action|target|category|output(?:[ _]?\d+)?")
 _NUMBERED = re.compile(r"(\D+)([0-9]{1,9})")
 _NEVER_INPUTS = {
     *("", "id", "index", "unnamed: 0", "rule", "name", "note", "notes", "comment"),
@@ -50,6 +50,8 @@ class Header(NamedTuple):
     is_export: bool = False
     #: Some inputs are nominal, so a cell may hold any value.
     has_values: bool = False
+    #: The titles as they are written, unless this is an export.
+    names: Sequence[str] = ()
 
 
 def field_titles(titles: Iterable[str]) -> dict[str, str]:
@@ -93,7 +95,7 @@ def handwritten_header(header: Row) -> Header | None:
         for at, title in enumerate(titles)
         if title not in _NEVER_INPUTS and not (at == 0 and title in _ROW_NUMBERS)
     ]
-    classes = [at for at in columns if _is_class_title(titles[at])]
+    classes = [at for at in columns if CLASS_TITLE.fullmatch(titles[at])]
     unnumbered = [at for at in columns if not _NUMBERED.fullmatch(titles[at])]
     if classes:
         class_column = classes[-1]
@@ -109,7 +111,7 @@ def handwritten_header(header: Row) -> Header | None:
     series = {_stem(titles[at]) for at in before} - {None}
     inputs = [at for at in others if not before or at in before or _stem(titles[at]) in series]
     rest = [at for at in range(len(titles)) if at != class_column]
-    return Header(titles, class_column, inputs or rest[-1:])
+    return Header(titles, class_column, inputs or rest[-1:], names=header.cells)
 
 
 def names_inputs(row: Row, n_inputs: int) -> bool:
@@ -117,11 +119,8 @@ def names_inputs(row: Row, n_inputs: int) -> bool:
     titles = [cell.casefold() for cell in row.cells if cell]
     if len(set(titles)) != n_inputs + 1 or not all(title[0].isidentifier() for title in titles):
         return False
-    return row.delimiter != " " or _is_class_title(titles[-1]) or titles[-1] in ("y", "f", "out")
-
-
-def _is_class_title(title: str) -> bool:
-    return bool(_CLASS_TITLE.fullmatch(title.casefold()))
+    ends_with_class = bool(CLASS_TITLE.fullmatch(titles[-1])) or titles[-1] in ("y", "f", "out")
+    return row.delimiter != " " or ends_with_class
 
 
 def in_input_order(columns: Header, source: str) -> Header:
@@ -140,7 +139,7 @@ def in_input_order(columns: Header, source: str) -> Header:
 def _is_header(titles: list[str], delimiter: str) -> bool:
     if titles[:3] == ["0", "1", "2"]:  # a data frame's
         return bool(re.search(r"[^\W\d_]", "".join(titles)))
-    if any(map(_is_class_title, titles)):
+    if any(map(CLASS_TITLE.fullmatch, titles)):
         starts_rule = SYMBOLS.fullmatch(titles[0].replace("x", "_"))
         return not starts_rule and (delimiter != " " or titles[0] in CONDITION_TITLES)
     words = [title for title in titles if title]

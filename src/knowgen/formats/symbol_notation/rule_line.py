@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.delimited_text import DELIMITERS, INTERVAL, QUOTED, Row, split_row
 from knowgen.formats.formula_escaping import plain_text
 from knowgen.formats.labels import class_name
+from knowgen.formats.rule_file_cells import DELIMITERS, INTERVAL, QUOTED, Row, split_row
 from knowgen.formats.symbol_notation.conditions import (
     FILLER,
     SPREADSHEET_DAMAGE,
@@ -63,8 +63,7 @@ def read_rule(row: Row, columns: Header | None = None, n_features: int = 0) -> W
     if not label.strip() or (label in ("#", "*") and separator != ":"):
         raise KnowgenError("it has no class.")
     parts = frozenset(map(len, FILLER.split(" ".join(cells).strip())))
-    label = class_name(label)
-    return WrittenRule(row.number, condition, label, others, (separator, parts))
+    return WrittenRule(row.number, condition, class_name(label), others, separator, parts)
 
 
 def read_else(text: str, number: int, columns: Header | None, n_features: int) -> WrittenRule:

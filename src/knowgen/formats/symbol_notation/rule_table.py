@@ -5,13 +5,13 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.delimited_text import MAX_TITLE_ROWS, Row, read_table
 from knowgen.formats.line_errors import at_line, excerpt, line_error
+from knowgen.formats.rule_file_cells import BLANK_OR_COMMENT, DELIMITERS, Row, split_row
 from knowgen.formats.symbol_notation import titles_and_comments
 from knowgen.formats.symbol_notation.conditions import n_inputs
 from knowgen.formats.symbol_notation.header import (
@@ -35,6 +35,8 @@ logger = logging.getLogger(__name__)
 
 DATA_HINT = "To train on a file of data, use domain=data or sampler=file."
 
+# A header is looked for in this many rows.
+_MAX_TITLE_ROWS = 200
 _BOUNDS = re.compile(r"^[ \t;,|]*bounds[ \t]*:(.*)", re.I | re.M)
 _ELSE = re.compile(r"else[\s:,;|]+(.+)", re.I)
 _ZERO = re.compile(r"0(?:[.,]0*)?")
@@ -80,58 +82,72 @@ def read_rule_table(
     bounds = None
     for stated in _BOUNDS.finditer(text):
         bounds = WrittenRule(text.count("\n", 0, stated.start()) + 1, stated[1], "")
-    lines = map(without_comment, _BOUNDS.sub("", text.replace("\xa0", " ")).split("\n"))
-    split = read_table(lines, source, partial(_find_header, n_features=n_features))
-    columns = split.header and _header(split.header, n_features)
-    columns = columns and in_input_order(columns, source)._replace(has_values=has_values)
-    rules, skipped = _read_rows(split.rows, columns, source, n_features)
+    above, rows = [], _rows(_BOUNDS.sub("", text.replace("\xa0", " ")), source)
+    at, columns = _find_header(rows[:_MAX_TITLE_ROWS], n_features)
+    if columns:
+        above, rows = rows[:at], _below_header(rows[at], rows[at + 1 :])
+        columns = in_input_order(columns, source)._replace(has_values=has_values)
+    rules, skipped = _read_rows(rows, columns, source, n_features)
     rules, default = _split_off_default(rules, source)
     if not rules:
         raise _no_rules(skipped, columns, source)
-    is_export = bool(columns and columns.is_export)
-    if not is_export:
-        skipped = split.above + skipped
-        names, skipped = _input_names(skipped, split.header, columns, rules[0])
-        titles_and_comments.check_skipped(skipped, rules, source)
-    else:
-        names = []
-        for row in split.above:
-            rule = rule_or_none(row.text)
-            if rule and rule.style[0] != " " and n_inputs(rule.condition) == n_features:
-                raise line_error(source, row.number, "a rule comes before the header.")
+    if columns and columns.is_export:
+        _refuse_rules_above(above, n_features, source)
+        fields = field_titles(dict.fromkeys(title for rule in rules for title in rule.others))
+        return RuleTable(rules, fields, bounds, (), default)
 
-    titles = dict.fromkeys(
-        title for rule in rules for title, cell in rule.others.items() if cell or is_export
-    )
+    names, skipped = _input_names(above + skipped, columns, rules[0])
+    titles_and_comments.check_skipped(skipped, rules, source)
+    titles = dict.fromkeys(title for rule in rules for title, cell in rule.others.items() if cell)
     fields = field_titles(titles)
-    used = fields.values() if n_features else [fields.get("prediction")]
-    if columns and not is_export:
+    if columns:
+        used = fields.values() if n_features else [fields.get("prediction")]
         _notice_ignored([title for title in reversed(titles) if title not in used], source)
     return RuleTable(rules, fields, bounds, names, default)
 
 
-def _header(row: Row, n_features: int) -> Header | None:
-    return (exported_header(row, n_features) if n_features else None) or handwritten_header(row)
+def _rows(text: str, source: str) -> list[Row]:
+    """The lines as rows, less blank ones, banners, and // and % comments."""
+    rows = []
+    for number, line in enumerate(map(without_comment, text.split("\n")), start=1):
+        if not BLANK_OR_COMMENT.fullmatch(line.strip(f" {DELIMITERS}")):
+            with at_line(source, number):
+                rows.append(split_row(number, line))
+    return rows
 
 
-def _find_header(rows: Sequence[Row], n_features: int) -> int | None:
-    """The position of a learner's own header, or else of the last one above the first rule."""
-    header, columns = None, None
+def _find_header(rows: Sequence[Row], n_features: int) -> tuple[int, Header | None]:
+    """A learner's own header, or else the last one above the first rule, and its position."""
     for at, row in enumerate(rows):
-        if n_features and exported_header(row, n_features):
-            return at
+        if n_features and (exported := exported_header(row, n_features)):
+            return at, exported
+    position, columns = 0, None
     for at, row in enumerate(rows):
         if found := handwritten_header(row):
-            header, columns = at, found
+            position, columns = at, found
             continue
-        try:
-            if not titles_and_comments.may_be_title_or_comment(
-                row, read_rule(row, columns, n_features), at_top=True
-            ):
+        with suppress(KnowgenError):
+            rule = read_rule(row, columns, n_features)
+            if not titles_and_comments.may_be_title_or_comment(row, rule, at_top=True):
                 break
-        except KnowgenError:
-            continue
-    return header
+    return position, columns
+
+
+def _below_header(header: Row, rows: list[Row]) -> list[Row]:
+    """The rows split like the header, less its repeats in files that were joined end to end."""
+    mark = header.delimiter
+    return [
+        row if mark in (row.delimiter, " ") else split_row(row.number, row.line, mark + DELIMITERS)
+        for row in rows
+        if row.text.casefold() != header.text.casefold()
+    ]
+
+
+def _refuse_rules_above(above: list[Row], n_features: int, source: str) -> None:
+    for row in above:
+        rule = rule_or_none(row.text)
+        if rule and rule.separator != " " and n_inputs(rule.condition) == n_features:
+            raise line_error(source, row.number, "a rule comes before the header.")
 
 
 def _read_rows(
@@ -152,10 +168,10 @@ def _read_rows(
                 with at_line(source, row.number):
                     after_else.append(read_else(rest[1], row.number, columns, n_features))
                 continue
-            may_be_title = not certain and at < MAX_TITLE_ROWS and not is_export
+            may_be_title = not certain and at < _MAX_TITLE_ROWS and not is_export
             if not titles_and_comments.can_be_skipped(row, may_be_title, is_export):
                 message = f"{excerpt(row.text)} is not a rule: {problem}"
-                message += "" if certain or at < MAX_TITLE_ROWS else f" {DATA_HINT}"
+                message += "" if certain or at < _MAX_TITLE_ROWS else f" {DATA_HINT}"
                 raise line_error(source, row.number, message) from None
         else:
             is_doubtful = not is_export and titles_and_comments.may_be_title_or_comment(
@@ -194,12 +210,12 @@ def _no_rules(skipped: list[Row], columns: Header | None, source: str) -> Knowge
 
 
 def _input_names(
-    skipped: list[Row], header: Row | None, columns: Header | None, first: WrittenRule
+    skipped: list[Row], columns: Header | None, first: WrittenRule
 ) -> tuple[list[str], list[Row]]:
     """The inputs' names, and the rows that are still only titles or comments."""
     width = n_inputs(first.condition)
-    if header and columns:
-        names = [header.cells[at] for at in columns.inputs]
+    if columns:
+        names = [columns.names[at] for at in columns.inputs]
     else:  # a header that says nothing but the names is among the titles
         above = [row for row in skipped if row.number < first.number][-1:]
         if not (above and names_inputs(above[0], width)):

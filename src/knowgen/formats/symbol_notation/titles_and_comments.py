@@ -6,9 +6,9 @@ import logging
 import re
 
 from knowgen.errors import KnowgenError
-from knowgen.formats.delimited_text import DELIMITERS, INTERVAL, Row
 from knowgen.formats.labels import class_name
 from knowgen.formats.line_errors import excerpt, line_error
+from knowgen.formats.rule_file_cells import DELIMITERS, INTERVAL, Row
 from knowgen.formats.symbol_notation.conditions import (
     SPREADSHEET_DAMAGE,
     SYMBOLS,
@@ -31,7 +31,7 @@ _MAX_LABEL_LENGTH = 40
 
 def may_be_title_or_comment(row: Row, rule: WrittenRule, at_top: bool) -> bool:
     """Whether a row that reads as a rule also reads as a comment (`# 1 bit`) or a title."""
-    is_title = at_top and rule.style[0] == " " and re.match(r"1\d* \w+ \w", row.text)
+    is_title = at_top and rule.separator == " " and re.match(r"1\d* \w+ \w", row.text)
     return bool(is_title or re.match(r"#+ ", row.text)) and not INTERVAL.search(row.text)
 
 
@@ -41,15 +41,16 @@ def consistent_rules(
     """The doubtful rules that are written like the others, or are as long as they are."""
     if n_features:  # a population, which may hold a rule that is all don't care
         return [rule for rule in doubtful if len(rule.condition) == n_features]
-    styles, lengths = {rule.style for rule in certain}, {len(rule.condition) for rule in certain}
+    styles = {(rule.separator, rule.part_lengths) for rule in certain}
+    lengths = {len(rule.condition) for rule in certain}
     return [
         rule
         for rule in doubtful
         if rule.condition.strip("#")
         and (
-            rule.style in styles
-            or (rule.style[0] != " " and len(rule.condition) in lengths)
-            or (not certain and rule.style[1] == {1})
+            (rule.separator, rule.part_lengths) in styles
+            or (rule.separator != " " and len(rule.condition) in lengths)
+            or (not certain and rule.part_lengths == {1})
         )
     ]
 
@@ -132,14 +133,14 @@ def _could_be_rule(title: Row, like: WrittenRule, labels: set[str]) -> bool:
     if title.text.lstrip('"').startswith("#"):
         return False
     length, cells = n_inputs(like.condition), [cell for cell in title.cells if cell]
-    is_like_rules = title.delimiter == like.style[0] or abs(len(title.cells) - 1 - length) <= 1
+    is_like_rules = title.delimiter == like.separator or abs(len(title.cells) - 1 - length) <= 1
     if title.delimiter != " " and is_like_rules and any(map(_is_term, cells[:-1])):
         return True
     for gap in _WORD_BREAK.finditer(title.line):
         head, label = title.line[: gap.start()], title.line[gap.end() :].strip(f'" {DELIMITERS}')
         if class_name(label) in labels:
             has_words = title.delimiter == " " and re.search(r"[^\W\d]{3}", head)
-            has_cell_for_each = len(title.cells) > length > 1 and title.delimiter == like.style[0]
+            has_cell_for_each = len(title.cells) > length > 1 and title.delimiter == like.separator
             is_as_long = abs(n_inputs(head) - length) <= 1 and re.search("[01#]", head)
             if (has_cell_for_each or is_as_long) and not has_words:
                 return True
@@ -166,5 +167,5 @@ def _as_rule(text: str, like: WrittenRule) -> WrittenRule | None:
     """The text's rule, if it is as long as the other, and is not just a number and words."""
     rule = rule_or_none(text)
     if rule and n_inputs(rule.condition) == n_inputs(like.condition):
-        return rule if rule.style[0] != " " or like.style[0] == " " else None
+        return rule if rule.separator != " " or like.separator == " " else None
     return None
