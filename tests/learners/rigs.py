@@ -72,7 +72,9 @@ def held(model):
 def everything(model):
     """All that a model has learned, in a form that `==` compares."""
     base = model._base
-    return base.conditions(base.slots).to_strings(), base.pop.rules[base.slots].tolist()
+    return base.form.conditions(base.genes, base.slots).to_strings(), base.pop.rules[
+        base.slots
+    ].tolist()
 
 
 def words(x):
@@ -117,6 +119,6 @@ class Rig:
 
 
 def as_slow_rules(base):
-    conditions = base.conditions(base.slots).to_strings()
+    conditions = base.form.conditions(base.genes, base.slots).to_strings()
     rows = base.pop.rules[base.slots][STATISTICS].tolist()
     return [Rule(condition, *row) for condition, row in zip(conditions, rows, strict=True)]

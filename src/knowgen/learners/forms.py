@@ -14,7 +14,7 @@ from knowgen.learners.kernels.intervals import LARGEST_VALUE, IntervalGenes
 from knowgen.learners.kernels.population import Genes
 from knowgen.learners.kernels.ternary import TernaryGenes
 from knowgen.learners.kernels.value_sets import ValueSetGenes
-from knowgen.learners.validation import Matrix
+from knowgen.learners.validation import Matrix, is_binary
 from knowgen.rules.conditions import Boxes, Conditions, Ternary, ValueSets
 from knowgen.rules.schema import Schema
 
@@ -53,7 +53,7 @@ class TernaryForm:
         return weights
 
     def encode(self, X: Matrix) -> NDArray[Any]:
-        if not _is_binary(X):
+        if not is_binary(X):
             raise KnowgenError(
                 "Ternary conditions take only 0 and 1, and X holds other values. "
                 "Train with conditions=interval."
@@ -146,7 +146,7 @@ def _excluded_shares(genes: IntervalGenes, slots: NDArray[np.intp]) -> NDArray[n
 def choose_form(asked: str, X: Matrix, schema: Schema | None) -> Form:
     """The form of condition for this data. `asked` is the parameter `conditions`."""
     if schema is None or not schema.has_nominal:
-        is_ternary = asked == "ternary" or (asked == "auto" and _is_binary(X))
+        is_ternary = asked == "ternary" or (asked == "auto" and is_binary(X))
         return TernaryForm() if is_ternary else IntervalForm()
     if asked != "auto":
         nominal = first_few(each.name for each in schema if each.kind == "nominal")
@@ -154,7 +154,3 @@ def choose_form(asked: str, X: Matrix, schema: Schema | None) -> Form:
             f"conditions={asked} cannot take the nominal columns {nominal}. Use conditions=auto."
         )
     return ValueSetForm(schema)
-
-
-def _is_binary(X: Matrix) -> bool:
-    return isinstance(X, PackedBits) or bool(((X == 0) | (X == 1) | (X != X)).all())

@@ -24,17 +24,13 @@ from knowgen.learners.kernels.guide import UNGUIDED, guide_from
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.matching import Workspace
 from knowgen.learners.kernels.population import SPARE_SLOTS, Population
+from knowgen.learners.lcs_parameters import CONSTRAINTS, SharedParameters, unused_parameters
 from knowgen.learners.locking import locked
 from knowgen.learners.operators import compile_operators, custom_functions
-from knowgen.learners.parameters import (
-    CLASSIFIER_SYSTEM_CONSTRAINTS,
-    generator_from,
-    validate_parameters,
-)
+from knowgen.learners.parameters import generator_from, validate_parameters
 from knowgen.learners.relevance import feature_weights
 from knowgen.learners.rulebase import RuleBase
 from knowgen.learners.training import Training
-from knowgen.learners.unused_parameters import unused_in_classifier_system
 from knowgen.learners.validation import (
     Matrix,
     checked_examples,
@@ -42,6 +38,7 @@ from knowgen.learners.validation import (
     class_indices,
     distinct,
     schema_of_labelled,
+    schema_of_numbers,
 )
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
@@ -60,10 +57,10 @@ _SINCE_RELEASE_1 = {
 }
 
 
-class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+class ClassifierSystem(SharedParameters, ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """The base class of XCS and UCS, which differ in their trial and in how rules vote."""
 
-    _parameter_constraints = CLASSIFIER_SYSTEM_CONSTRAINTS
+    _parameter_constraints = CONSTRAINTS
     accepts_packed_bits = True
     accepts_frames = True
     _train: ClassVar[Kernel[..., None]]
@@ -84,7 +81,7 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
     def unused_parameters(self, *, n_classes: int, has_reals: bool) -> dict[str, str]:
         """Each parameter that has no effect on such data under the others' values, and why."""
-        return unused_in_classifier_system(self.get_params(), has_reals)
+        return unused_parameters(self.get_params(), has_reals)
 
     @locked
     def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
@@ -128,20 +125,9 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
     @locked
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """Run one more trial for each row, and never compact.
+        """Run one more trial for each row, never compact, and return the model.
 
-        Parameters
-        ----------
-        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
-            The training rows.
-        y : array-like of shape (n_samples,)
-            Their labels.
-        classes : array-like, optional
-            Every class, for a `y` that lacks some. Only the first call needs it.
-
-        Returns
-        -------
-        self
+        The arguments are those of `fit`, and only the first call needs `classes`.
         """
         inputs, actions = self._take_examples(X, y, classes, afresh=not hasattr(self, "_base"))
         run_trials = self._trainer(inputs, actions)
@@ -174,15 +160,8 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """The votes, scaled to sum to 1; the training frequencies where no rule matches.
 
-        Parameters
-        ----------
-        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
-            Rows with the columns of the training data.
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-            Shares of a vote, which are not calibrated probabilities.
+        `X` is as for `predict`. The result has a column for each of `classes_`, and holds shares of
+        a vote, which are not calibrated probabilities.
         """
         inputs = self._take_inputs(X)
         scores = self._base.scores(inputs)
@@ -236,7 +215,7 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         slots = self._base.slots
         rules = self._base.pop.rules
         return Rules(
-            conditions=self._base.conditions(slots),
+            conditions=self._base.form.conditions(self._base.genes, slots),
             action=self.classes_[rules["action"][slots]],
             prediction=rules["prediction"][slots] if self._votes_by_payoff else None,
             error=rules["error"][slots],
@@ -355,8 +334,4 @@ class ClassifierSystem(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         return self._base.form.encode(checked_inputs(self, X, reset=False, schema=self._schema))
 
     def _attributes(self) -> Schema:
-        if self._schema is not None:
-            return self._schema
-        unnamed = Schema.of_bits if self.conditions_ == "ternary" else Schema.of_reals
-        schema = unnamed(self.n_features_in_)
-        return schema.with_names(getattr(self, "feature_names_in_", schema.names))
+        return self._schema or schema_of_numbers(self, are_bits=self.conditions_ == "ternary")

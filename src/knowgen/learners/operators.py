@@ -52,12 +52,8 @@ def compile_operators(
 ) -> CustomOperators:
     """The functions as machine code that the trial can call. `x` is any one input."""
     operators = CustomOperators.none(base.pop, base.genes)
-    buffers, rules, genes, slots = (
-        operators.buffers,
-        base.pop.rules,
-        base.genes,
-        np.zeros(0, np.uint32),
-    )
+    buffers, rules, genes = operators.buffers, base.pop.rules, base.genes
+    slots = np.zeros(0, np.uint32)
     # The trial calls the wrappers with arguments of exactly these types.
     examples = {
         "selection": (buffers, rules, slots, base.params),

@@ -4,7 +4,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, InvalidParameterError, StrOptions
+from sklearn.utils._param_validation import Interval, InvalidParameterError
 
 from knowgen.errors import KnowgenError, shortened
 
@@ -23,9 +23,7 @@ class Count(Interval):  # type: ignore[misc]
 
 
 PROBABILITY = Interval(Real, 0, 1, closed="both")
-RATE = Interval(Real, 0, 1, closed="right")
 POSITIVE = Interval(Real, 0, None, closed="neither")
-NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
 RANDOM_STATE = [
     Interval(Integral, 0, None, closed="left"),
     np.random.RandomState,
@@ -33,47 +31,6 @@ RANDOM_STATE = [
     np.random.SeedSequence,
     None,
 ]
-_PAYOFF = Interval(Real, 0, 1000, closed="both")
-_OPERATOR = [str, callable]  # `operators.py` checks these further.
-
-#: For the parameters of XCS and of UCS.
-CLASSIFIER_SYSTEM_CONSTRAINTS: dict[str, list[Any]] = {
-    "absumption": ["boolean"],
-    "accuracy": _OPERATOR,
-    "accuracy_0": [Interval(Real, 0, 1, closed="neither")],
-    "action_set_subsumption": ["boolean"],
-    "alpha": [RATE],
-    "average_when_young": ["boolean"],
-    "beta": [RATE],
-    "compaction": ["boolean"],
-    "conditions": [StrOptions({"auto", "ternary", "interval"})],
-    "cover_spread": [StrOptions({"auto"}), POSITIVE],
-    "crossover": _OPERATOR,
-    "delta": [PROBABILITY],
-    "epsilon_0": [POSITIVE],
-    "feature_weights": [StrOptions({"auto"}), "array-like", None],
-    "fitness_reduction": [RATE],
-    "fitness_sharing": ["boolean"],
-    "ga_subsumption": ["boolean"],
-    "initial_error": [_PAYOFF],
-    "initial_fitness": [RATE],
-    "initial_prediction": [_PAYOFF],
-    "mutation": _OPERATOR,
-    "mutation_step": [POSITIVE],
-    "n_trials": [Count(10**12)],
-    "nu": [POSITIVE],
-    "p_crossover": [PROBABILITY],
-    "p_dont_care": [PROBABILITY],
-    "p_explore": [PROBABILITY],
-    "p_mutation": [PROBABILITY],
-    "population_size": [Count(10**7)],
-    "random_state": RANDOM_STATE,
-    "selection": _OPERATOR,
-    "theta_del": [NOT_NEGATIVE],
-    "theta_ga": [NOT_NEGATIVE],
-    "theta_sub": [NOT_NEGATIVE],
-    "tournament_size": [Interval(Real, 0.001, 1, closed="both")],
-}
 
 
 def validate_parameters(estimator: Any) -> None:

@@ -166,15 +166,8 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
         """The activation w₀ + w·x of each neuron.
 
-        Parameters
-        ----------
-        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
-            Rows with the columns of the training data.
-
-        Returns
-        -------
-        ndarray of shape (n_samples,) or (n_samples, n_classes)
-            One value a row for two classes, and otherwise one for each class.
+        `X` is as for `predict`. The result has one value a row for two classes, and otherwise a
+        column for each of `classes_`.
         """
         activations = self._answers(X, np.asarray)
         return activations[:, 0] if len(self.classes_) == 2 else activations
@@ -183,15 +176,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """The neuron's output; with more than two classes, the outputs scaled to sum to 1.
 
-        Parameters
-        ----------
-        X : array-like, DataFrame or PackedBits of shape (n_samples, n_features)
-            Rows with the columns of the training data.
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-            A column for each of `classes_`.
+        `X` is as for `predict`, and the result has a column for each of `classes_`.
         """
         return self._answers(X, self._probabilities)
 

@@ -15,7 +15,6 @@ from knowgen.learners.kernels.intervals import IntervalGenes
 from knowgen.learners.kernels.matching import Workspace, score_inputs
 from knowgen.learners.kernels.population import Genes, Population, insert_first
 from knowgen.learners.validation import row_blocks
-from knowgen.rules.conditions import Conditions
 from knowgen.rules.ruleset import MAX_PAYOFF
 
 
@@ -42,9 +41,6 @@ class RuleBase:
     def slots(self) -> NDArray[np.intp]:
         """The slots that hold a rule."""
         return np.flatnonzero(self.pop.rules["numerosity"][: 64 * self.pop.totals[0].n_words])
-
-    def conditions(self, slots: NDArray[np.intp]) -> Conditions:
-        return self.form.conditions(self.genes, slots)
 
     def scores(self, inputs: NDArray[Any]) -> NDArray[np.float64]:
         """A column for each action; negative where no matching rule advocates it."""

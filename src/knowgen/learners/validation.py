@@ -39,6 +39,17 @@ def schema_of_labelled(X: Any) -> Schema | None:
     return Schema.of_frame(pd.DataFrame(X)) if has_labels else None
 
 
+def schema_of_numbers(estimator: Any, *, are_bits: bool) -> Schema:
+    """The attributes of the table of numbers that an estimator was given."""
+    schema = (Schema.of_bits if are_bits else Schema.of_reals)(estimator.n_features_in_)
+    return schema.with_names(getattr(estimator, "feature_names_in_", schema.names))
+
+
+def is_binary(X: Matrix) -> bool:
+    """Whether every cell is 0, 1 or missing."""
+    return isinstance(X, PackedBits) or bool(((X == 0) | (X == 1) | (X != X)).all())
+
+
 def checked_inputs(
     estimator: Any, X: ArrayLike, *, reset: bool, schema: Schema | None = None
 ) -> Matrix:

@@ -25,7 +25,7 @@ def problem(n_rows, n_bits, seed=0):
     meets = np.stack([bits, ~bits], axis=1).reshape(-1, n_rows)
     positive = ((meets[0] & meets[3]) | (meets[1] & meets[4])) ^ (rng.random(n_rows) < 0.05)
     cost = np.repeat(math.log2(2 * n_bits) + rng.random(n_bits), 2).astype(np.float32)
-    table = counting.Table.of(pack(meets), n_rows, cost)
+    table = counting.ConditionTable.of(pack(meets), n_rows, cost)
     return meets, positive, search.Search(table, positive, 10**6, rng)
 
 

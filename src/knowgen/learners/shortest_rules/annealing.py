@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from knowgen.compiled import Kernel, inlined
 from knowgen.learners.shortest_rules.moves import (
-    Workspace,
+    SearchArrays,
     below,
     grow,
     revise,
@@ -36,7 +36,7 @@ class Phase(NamedTuple):
 
 
 @Kernel
-def anneal(work: Workspace, phase: Phase, last_step: int) -> None:
+def anneal(work: SearchArrays, phase: Phase, last_step: int) -> None:
     """Make moves until the phase ends or the step is reached. A later call goes on from there."""
     state, rules = work.state[0], work.rules
     totals = rules.totals[0]
@@ -67,7 +67,7 @@ def anneal(work: Workspace, phase: Phase, last_step: int) -> None:
 
 
 @Kernel
-def return_to_best(work: Workspace) -> None:
+def return_to_best(work: SearchArrays) -> None:
     """Make the best rules the present ones, and measure their description afresh."""
     state, rules = work.state[0], work.rules
     while rules.totals[0].n_rules:
@@ -84,13 +84,13 @@ def _between(ends: tuple[float, float], progress: float) -> float:
 
 
 @inlined
-def _present_bits(work: Workspace) -> float:
+def _present_bits(work: SearchArrays) -> float:
     totals, n_rows = work.rules.totals[0], len(work.rules.n_covering)
     return description_length(totals.rule_bits, totals.n_rules, totals.n_errors, n_rows, 2)
 
 
 @inlined
-def _keep_if_best(work: Workspace) -> None:
+def _keep_if_best(work: SearchArrays) -> None:
     state, rules = work.state[0], work.rules
     bits = _present_bits(work)
     if bits < state.best_bits - _ROUNDING_BITS:

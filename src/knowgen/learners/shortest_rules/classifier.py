@@ -30,7 +30,9 @@ from knowgen.learners.shortest_rules.thresholds import refine_thresholds
 from knowgen.learners.validation import (
     checked_examples,
     checked_inputs,
+    is_binary,
     schema_of_labelled,
+    schema_of_numbers,
 )
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
@@ -79,10 +81,6 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         self.max_steps = max_steps
         self.random_state = random_state
 
-    def check_params(self) -> None:
-        """Raise KnowgenError for a parameter that `fit` would refuse."""
-        validate_parameters(self)
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Search each class's rules against the other classes, and make one class the default.
 
@@ -97,15 +95,14 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         -------
         self
         """
-        self.check_params()
+        validate_parameters(self)
         self.__dict__.pop("_rules", None)  # An interrupted fit leaves no model.
         self._labelled_schema = schema_of_labelled(X)
         inputs, labels = checked_examples(self, X, y, reset=True, schema=self._labelled_schema)
         self.classes_, classes = np.unique(labels, return_inverse=True)
-        cells = np.asfortranarray(inputs)
-        schema = self._labelled_schema or self._numeric_schema(cells)
+        schema = self._labelled_schema or schema_of_numbers(self, are_bits=is_binary(inputs))
 
-        found = self._search(cells, classes, schema)
+        found = self._search(np.asfortranarray(inputs), classes, schema)
         rules, self.description_length_ = shortest_model(found, schema, inputs, classes)
         self._probabilities = probabilities(rules, inputs, classes)
         self._rules = rules
@@ -128,13 +125,7 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """The classes' smoothed shares among the training rows that the same rule decided.
 
-        Parameters
-        ----------
-        X : array-like or DataFrame of shape (n_rows, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_rows, n_classes)
+        `X` is as for `predict`, and the result has a column for each of `classes_`.
         """
         deciders = self._deciders(X)
         return self._probabilities[deciders]
@@ -158,11 +149,6 @@ class ShortestRulesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_rules")
-
-    def _numeric_schema(self, X: NDArray[Any]) -> Schema:
-        is_binary = all(((cells == 0) | (cells == 1) | (cells != cells)).all() for cells in X.T)
-        schema = (Schema.of_bits if is_binary else Schema.of_reals)(X.shape[1])
-        return schema.with_names(getattr(self, "feature_names_in_", schema.names))
 
     def _search(
         self, X: NDArray[Any], y: NDArray[np.intp], schema: Schema

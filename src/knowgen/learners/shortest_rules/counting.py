@@ -20,7 +20,7 @@ _NIBBLE_MAX, _BYTE_MAX = 15, 255
 _ROWS_AT_ONCE = 1024
 
 
-class Table(NamedTuple):
+class ConditionTable(NamedTuple):
     """Which training rows meet which conditions, packed both ways. Condition c ^ 1 negates c."""
 
     #: For each condition, a bitset of rows.
@@ -32,7 +32,7 @@ class Table(NamedTuple):
     cost: NDArray[np.float32]
 
     @classmethod
-    def of(cls, by_condition: Words, n_rows: int, cost: NDArray[np.float32]) -> Table:
+    def of(cls, by_condition: Words, n_rows: int, cost: NDArray[np.float32]) -> ConditionTable:
         width = n_words(len(cost))
         by_row = np.empty((n_rows, width), np.uint64)
         for start in range(0, n_rows, _ROWS_AT_ONCE):
@@ -44,7 +44,7 @@ class Table(NamedTuple):
         return cls(by_condition, by_row, cost)
 
 
-class Counter(NamedTuple):
+class CountBuffers(NamedTuple):
     """Scratch space for counting, since kernels do not allocate."""
 
     #: A bitset of rows.
@@ -58,7 +58,7 @@ class Counter(NamedTuple):
     negatives: Indices
 
     @classmethod
-    def beside(cls, table: Table) -> Counter:
+    def beside(cls, table: ConditionTable) -> CountBuffers:
         n_rows, width = table.by_row.shape
         sums = np.zeros(8 * width, np.uint64)
         rows, matched = np.zeros(n_rows, np.int32), np.zeros(n_words(n_rows), np.uint64)
@@ -67,7 +67,7 @@ class Counter(NamedTuple):
 
 
 @inlined
-def narrow(among: Words, table: Table, conditions: Indices, matched: Words) -> None:
+def narrow(among: Words, table: ConditionTable, conditions: Indices, matched: Words) -> None:
     """Write into `matched` the rows of a bitset that meet all the conditions."""
     for word in range(len(matched)):
         matched[word] = among[word]
@@ -91,7 +91,9 @@ def list_rows(matched: Words, among: Words, rows: Indices) -> int:
 
 
 @inlined
-def count_conditions(table: Table, rows: Indices, counter: Counter, counts: Indices) -> None:
+def count_conditions(
+    table: ConditionTable, rows: Indices, counter: CountBuffers, counts: Indices
+) -> None:
     """Count, for every condition, the listed rows that meet it.
 
     One addition serves 16 conditions, in a nibble each. Before they can overflow, nibbles are

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from knowgen.bits import n_words, pack, unpack
-from knowgen.learners.shortest_rules.counting import Indices, Table
+from knowgen.learners.shortest_rules.counting import ConditionTable, Indices
 
 #: Pairs grow with the square of the conditions, so only the best so many are paired.
 MAX_PAIRED = 1200
@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 4096
 
 
 def sample_interacting(
-    table: Table, is_positive: NDArray[np.bool_], rng: np.random.Generator
+    table: ConditionTable, is_positive: NDArray[np.bool_], rng: np.random.Generator
 ) -> Indices:
     """Conditions and their negations, drawn by how surely they interact with others."""
     candidates = 2 * np.argsort(-_scores_alone(table, is_positive), kind="stable")[:MAX_PAIRED]
@@ -33,7 +33,7 @@ def sample_interacting(
 
 
 def pair_scores(
-    table: Table, conditions: NDArray[np.intp], is_positive: NDArray[np.bool_]
+    table: ConditionTable, conditions: NDArray[np.intp], is_positive: NDArray[np.bool_]
 ) -> NDArray[np.float64]:
     """For each two conditions, the χ² of their centred product against the class."""
     n_rows, share = len(is_positive), is_positive.mean()
@@ -55,7 +55,7 @@ def pair_scores(
     return scores
 
 
-def _scores_alone(table: Table, is_positive: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _scores_alone(table: ConditionTable, is_positive: NDArray[np.bool_]) -> NDArray[np.float64]:
     """For each condition that is not a negation, a multiple of its χ² against the class."""
     meets = table.by_condition[::2]
     rows = np.bitwise_count(meets).sum(axis=1)

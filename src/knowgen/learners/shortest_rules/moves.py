@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from knowgen.compiled import inlined, record
 from knowgen.learners.shortest_rules.counting import (
-    Counter,
+    ConditionTable,
+    CountBuffers,
     Indices,
-    Table,
     count_conditions,
     list_rows,
     narrow,
@@ -40,12 +40,12 @@ STATE = record(
 )
 
 
-class Workspace(NamedTuple):
+class SearchArrays(NamedTuple):
     """All that the kernels need to search one class's rules."""
 
-    table: Table
+    table: ConditionTable
     rules: RuleSet
-    counter: Counter
+    counter: CountBuffers
     state: NDArray[Any]
     draft: Indices
     #: A number for each condition.
@@ -84,7 +84,7 @@ def draw(state: Any, scores: NDArray[np.float32], score_of_none: float, temperat
 
 
 @inlined
-def count_draft(work: Workspace, size: int) -> tuple[int, int]:
+def count_draft(work: SearchArrays, size: int) -> tuple[int, int]:
     """The positive and the negative rows that only the draft covers.
 
     It leaves in `work.counter` how many of each meet every further condition.
@@ -100,7 +100,7 @@ def count_draft(work: Workspace, size: int) -> tuple[int, int]:
 
 
 @inlined
-def gain(work: Workspace, size: int, positives: int, negatives: int) -> float:
+def gain(work: SearchArrays, size: int, positives: int, negatives: int) -> float:
     """The bits that the draft earns on so many rows, less those that it takes to state."""
     state = work.state[0]
     earned: float = state.reward * positives - state.penalty * negatives
@@ -108,7 +108,7 @@ def gain(work: Workspace, size: int, positives: int, negatives: int) -> float:
 
 
 @inlined
-def revise(work: Workspace, size: int) -> tuple[int, float]:
+def revise(work: SearchArrays, size: int) -> tuple[int, float]:
     """Drop one condition or none, and draw one or none by gain. Returns the new size and gain."""
     state, counter = work.state[0], work.counter
     position = below(state, min(size + 1, MAX_CONDITIONS))
@@ -133,7 +133,7 @@ def revise(work: Workspace, size: int) -> tuple[int, float]:
 
 
 @inlined
-def grow(work: Workspace, size: int) -> tuple[int, float]:
+def grow(work: SearchArrays, size: int) -> tuple[int, float]:
     """Add the conditions that most enrich the draft in positives. Returns its best size and gain.
 
     A condition's score is its excess of positive rows, in standard deviations of chance.
@@ -163,7 +163,7 @@ def grow(work: Workspace, size: int) -> tuple[int, float]:
 
 
 @inlined
-def start_from_neighbour(work: Workspace) -> int:
+def start_from_neighbour(work: SearchArrays) -> int:
     """Draft a copy of a rule, with one condition negated and another dropped. Returns its size."""
     state, rules = work.state[0], work.rules
     rule = below(state, rules.totals[0].n_rules)
@@ -177,7 +177,7 @@ def start_from_neighbour(work: Workspace) -> int:
 
 
 @inlined
-def start_from_interacting(work: Workspace) -> int:
+def start_from_interacting(work: SearchArrays) -> int:
     """Draft a few conditions that may matter only together. Returns their number."""
     state, size = work.state[0], 0
     for _ in range(1 + below(state, _MAX_INTERACTING)):
@@ -192,6 +192,6 @@ def start_from_interacting(work: Workspace) -> int:
 
 
 @inlined
-def _drop(work: Workspace, size: int, position: int) -> int:
+def _drop(work: SearchArrays, size: int, position: int) -> int:
     work.draft[position] = work.draft[size - 1]
     return size - 1

@@ -12,9 +12,9 @@ from knowgen.bits import Words, pack
 from knowgen.compiled import inlined, record
 from knowgen.learners.shortest_rules.counting import (
     ONE,
-    Counter,
+    ConditionTable,
+    CountBuffers,
     Indices,
-    Table,
     list_rows,
     narrow,
 )
@@ -66,7 +66,7 @@ def log2_factorial(n: int) -> float:
 
 
 @inlined
-def rule_bits(table: Table, conditions: Indices) -> float:
+def rule_bits(table: ConditionTable, conditions: Indices) -> float:
     """The bits that name a rule's conditions, less those of their order, which says nothing."""
     bits = 0.0
     for position, condition in enumerate(conditions):
@@ -86,7 +86,9 @@ def description_length(
 
 
 @inlined
-def add_rule(rules: RuleSet, table: Table, counter: Counter, conditions: Indices) -> None:
+def add_rule(
+    rules: RuleSet, table: ConditionTable, counter: CountBuffers, conditions: Indices
+) -> None:
     last = rules.totals[0].n_rules
     rules.sizes[last] = len(conditions)
     for position, condition in enumerate(conditions):
@@ -95,7 +97,9 @@ def add_rule(rules: RuleSet, table: Table, counter: Counter, conditions: Indices
 
 
 @inlined
-def take_rule(rules: RuleSet, table: Table, counter: Counter, rule: int, taken: Indices) -> int:
+def take_rule(
+    rules: RuleSet, table: ConditionTable, counter: CountBuffers, rule: int, taken: Indices
+) -> int:
     """Move a rule's conditions out of the set and into `taken`, and return their number."""
     size, last = int(rules.sizes[rule]), rules.totals[0].n_rules - 1
     rules.sizes[rule] = rules.sizes[last]
@@ -108,7 +112,7 @@ def take_rule(rules: RuleSet, table: Table, counter: Counter, rule: int, taken: 
 
 @inlined
 def _count_rule(
-    rules: RuleSet, table: Table, counter: Counter, conditions: Indices, sign: int
+    rules: RuleSet, table: ConditionTable, counter: CountBuffers, conditions: Indices, sign: int
 ) -> None:
     """Bring the coverage and the totals up to date for a rule that comes (1) or goes (-1)."""
     totals = rules.totals[0]

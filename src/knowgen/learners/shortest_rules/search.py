@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.learners.shortest_rules.annealing import Phase, anneal, return_to_best
-from knowgen.learners.shortest_rules.counting import Counter, Table
+from knowgen.learners.shortest_rules.counting import ConditionTable, CountBuffers
 from knowgen.learners.shortest_rules.interactions import sample_interacting
-from knowgen.learners.shortest_rules.moves import STATE, Workspace
+from knowgen.learners.shortest_rules.moves import STATE, SearchArrays
 from knowgen.learners.shortest_rules.ruleset import MAX_CONDITIONS, RuleSet
 
 #: Compiled code cannot see Ctrl-C, so it returns this often.
@@ -59,14 +59,18 @@ class Search:
     """Simulated annealing over the rules that tell the positive rows from all others."""
 
     def __init__(
-        self, table: Table, is_positive: NDArray[np.bool_], max_steps: int, rng: np.random.Generator
+        self,
+        table: ConditionTable,
+        is_positive: NDArray[np.bool_],
+        max_steps: int,
+        rng: np.random.Generator,
     ) -> None:
         rules, state = RuleSet.empty(is_positive), np.zeros(1, STATE)
         state["seed"] = rng.integers(2**63)
-        self.work = Workspace(
+        self.work = SearchArrays(
             table=table,
             rules=rules,
-            counter=Counter.beside(table),
+            counter=CountBuffers.beside(table),
             state=state,
             draft=np.zeros(MAX_CONDITIONS, np.int32),
             scores=np.zeros(len(table.cost), np.float32),

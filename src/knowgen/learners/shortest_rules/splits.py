@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import n_words, pack
-from knowgen.learners.shortest_rules.counting import Table
+from knowgen.learners.shortest_rules.counting import ConditionTable
 from knowgen.rules.building import from_tests
 from knowgen.rules.conditions import Conditions
 from knowgen.rules.schema import Schema
@@ -22,7 +22,7 @@ MAX_VALUES = 256
 _LENGTH_BITS = 0.5
 
 
-class Split(NamedTuple):
+class ColumnSplit(NamedTuple):
     """`x <= value` on a real column, or `x == value` on another.
 
     Split i gives condition 2i, and its negation 2i + 1. A missing cell meets neither.
@@ -39,7 +39,7 @@ class Split(NamedTuple):
         return np.asarray((holds != negated) & (cells == cells))
 
 
-def find_splits(X: NDArray[Any], y: NDArray[Any], schema: Schema) -> list[Split]:
+def find_splits(X: NDArray[Any], y: NDArray[Any], schema: Schema) -> list[ColumnSplit]:
     """The splits of every column that has more than one value."""
     share = _ALL_THRESHOLDS // max(1, sum(attribute.is_real for attribute in schema))
     most = min(max(share, MIN_THRESHOLDS), MAX_THRESHOLDS)
@@ -56,23 +56,25 @@ def find_splits(X: NDArray[Any], y: NDArray[Any], schema: Schema) -> list[Split]
     splits = []
     for feature, (values, n_choices) in found.items():
         cost = math.log2(2 * len(found) * n_choices) + _LENGTH_BITS
-        splits += [Split(feature, schema[feature].is_real, value, cost) for value in values]
+        splits += [ColumnSplit(feature, schema[feature].is_real, value, cost) for value in values]
     return splits
 
 
-def tabulate(splits: Sequence[Split], X: NDArray[Any]) -> Table:
+def tabulate(splits: Sequence[ColumnSplit], X: NDArray[Any]) -> ConditionTable:
     by_condition = np.empty((len(splits), 2, n_words(len(X))), np.uint64)
     for sides, split in zip(by_condition, splits, strict=True):
         sides[:] = pack([split.meets(X[:, split.feature], negated) for negated in (False, True)])
     cost = np.repeat(np.array([split.cost for split in splits], np.float32), 2)
-    return Table.of(by_condition.reshape(len(cost), -1), len(X), cost)
+    return ConditionTable.of(by_condition.reshape(len(cost), -1), len(X), cost)
 
 
 #: A rule's conditions: each a split, and whether it is negated.
-Conjunction = list[tuple[Split, bool]]
+Conjunction = list[tuple[ColumnSplit, bool]]
 
 
-def as_conjunctions(rules: Sequence[Sequence[int]], splits: Sequence[Split]) -> list[Conjunction]:
+def as_conjunctions(
+    rules: Sequence[Sequence[int]], splits: Sequence[ColumnSplit]
+) -> list[Conjunction]:
     """Rules whose conditions are numbered as in the splits' table, in terms of the splits."""
     return [[(splits[number // 2], bool(number % 2)) for number in rule] for rule in rules]
 
