@@ -20,11 +20,11 @@ from sklearn.pipeline import make_pipeline
 from knowgen.bits import Inputs
 from knowgen.errors import KnowgenError, shortened
 from knowgen.formats.populations import rules_from_strings
-from knowgen.learners.adapter import checks
 from knowgen.learners.adapter.answers import class_indices, index_labels, labels_of
 from knowgen.learners.adapter.columns import ColumnEncoding
 from knowgen.learners.adapter.libraries import wrap
 from knowgen.learners.adapter.scaling import Standardiser, ranges_differ
+from knowgen.learners.adapter.seeding import seeded_clone
 from knowgen.learners.adapter.wrapper import Wrapper
 from knowgen.learners.river_classifier import as_estimator
 from knowgen.learners.training import Training
@@ -70,9 +70,7 @@ class Adapter:
         from_file: bool = False,
     ) -> Adapter:
         """A seeded copy of the learner, ready for `start` or `fit`."""
-        learner = as_estimator(learner)
-        checks.check_is_classifier(learner)
-        model, seed = checks.seeded_clone(learner, seeds), int(seeds.generate_state(1)[0])
+        model, seed = seeded_clone(as_estimator(learner), seeds), int(seeds.generate_state(1)[0])
         columns = ColumnEncoding.for_model(wrap(model), schema)
         return cls(model, columns, class_names, global_seed=seed, from_file=from_file)
 
@@ -99,105 +97,98 @@ class Adapter:
 
     def with_params(self, params: dict[str, Any]) -> Adapter:
         """An untrained copy, with other values for some of the learner's parameters."""
-        return replace(self, model=clone(self._learner.model).set_params(**params))
+        return replace(self, model=clone(self.wrapper.model).set_params(**params))
 
-    # Facts about the learner
+    @cached_property
+    def wrapper(self) -> Wrapper:
+        """What is known of the learner, without a `Standardiser` that `start` has put before it."""
+        wrapper = wrap(self.model)
+        is_standardised = isinstance(wrapper.steps[0], Standardiser)
+        return wrap(wrapper.classifier) if is_standardised else wrapper
 
     @property
     def name(self) -> str:
-        return self._learner.name
+        return self.wrapper.name
 
     @property
     def classifier_name(self) -> str:
-        """The name of a Pipeline's last step, or else of the model."""
-        return wrap(self._learner.classifier).name
+        return self.wrapper.classifier_name
 
     @property
     def offers_rules(self) -> bool:
-        return self._learner.offers_rules
+        return self.wrapper.offers_rules
 
     @property
     def rules_are_exact(self) -> bool:
-        """Whether the rules are known to give the model's very predictions."""
-        return self._learner.rules_are_exact
+        return self.wrapper.rules_are_exact
 
     @property
     def is_online(self) -> bool:
-        """Whether it can be scored while it learns, unless `Training.is_online` says otherwise."""
-        return self._learner.is_online
+        return self.wrapper.is_online
 
     @property
     def learns_row_by_row(self) -> bool:
-        """Whether `start` takes `single_pass`."""
-        return self._learner.learns_row_by_row
+        return self.wrapper.learns_row_by_row
 
     @property
     def has_confidence(self) -> bool:
-        return self._learner.has_confidence
+        return self.wrapper.has_confidence
 
     @property
     def has_epochs(self) -> bool:
-        return self._learner.has_epochs
+        return self.wrapper.has_epochs
 
     @property
     def predicts_when_partly_trained(self) -> bool:
-        """Only knowgen's own learners promise to."""
-        return type(self._learner.model).__module__.startswith("knowgen.")
+        return self.wrapper.predicts_when_partly_trained
 
     @property
     def two_classes_only(self) -> bool:
-        return self._learner.two_classes_only
+        return self.wrapper.two_classes_only
 
     @property
     def takes_packed_bits(self) -> bool:
-        return self._learner.takes_packed_bits
-
-    @property
-    def can_be_pickled(self) -> bool:
-        return self._learner.can_be_pickled
+        return self.wrapper.takes_packed_bits
 
     @property
     def row_bytes(self) -> int:
-        """The size of one row as the learner gets it, unless that is as packed bits."""
-        return 8 * self.columns.cells_per_row
+        return self.columns.row_bytes
+
+    def check_enough_rows(self, n_rows: int) -> None:
+        self.wrapper.check_enough_rows(n_rows)
+
+    # Training
 
     def check_parameters(self, X: Inputs, y: NDArray[Any]) -> int | None:
         """Refuse the parameters that training would refuse on rows like these few.
 
         Returns the steps of training on those rows, if the learner can tell without training.
         """
-        with checks.plain_parameter_errors():
-            checks.check_parameters(self._learner.model)
-            if not hasattr(self._learner.model, "start_fit"):
+        try:
+            self.wrapper.check_parameters()
+            if not hasattr(self.wrapper.model, "start_fit"):
                 return None
-            with checks.without_notices():
+            with _without_notices():
                 return self.with_params({}).start(X, y).n_steps
-
-    def check_enough_rows(self, n_rows: int) -> None:
-        checks.check_enough_rows(self._learner.model, n_rows)
-
-    # Training
+        except ValueError as error:
+            raise KnowgenError(str(error)) from error
 
     def start(self, X: Inputs, y: NDArray[Any], *, single_pass: bool = False) -> Training:
         """Begin to train a fresh copy of the learner, which becomes `model`.
 
         In a `single_pass` it sees each row once, in order, and can be paused at any row.
         """
-        learner = self._learner = wrap(clone(self._learner.model))
+        learner = self.wrapper = wrap(clone(self.wrapper.model), self.global_seed)
         self.model, schema = learner.model, self.columns.schema
         self.columns = ColumnEncoding.for_training(learner, schema, X)
-        guarded = self._plain_training_errors(len(y))
         with self._plain_training_errors(len(y)):
             rows = self.columns.encode(X)
             reals = [at for at, column in enumerate(self.columns.seen) if column.is_real]
             if learner.needs_scaling and reals and (self.from_file or ranges_differ(schema, X)):
                 self.model = make_pipeline(scaler := Standardiser(reals), learner.model)
                 rows = scaler.fit_transform(rows)
-            classes = np.arange(len(self.class_names))
-            if single_pass:
-                training = learner.start_single_pass(rows, y, classes)
-            else:
-                training = learner.start(rows, y, classes, self.global_seed)
+            start = learner.start_single_pass if single_pass else learner.start
+            training = start(rows, y, np.arange(len(self.class_names)))
         self._has_rules = learner.offers_rules
         # So that `trained` need not guess the columns and labels of a run's own model.
         with suppress(AttributeError):  # a compiled class may take no new attribute
@@ -207,6 +198,7 @@ class Adapter:
             training.finish()
             self._has_rules = self._has_rules and learner.keeps_columns(rows[:_ROWS_TO_INSPECT])
 
+        guarded = self._plain_training_errors(len(y))
         return replace(training, train=guarded(training.train), finish=guarded(finish))
 
     def fit(self, X: Inputs, y: NDArray[Any]) -> None:
@@ -215,7 +207,7 @@ class Adapter:
 
     def curve_metrics(self) -> dict[str, float]:
         """What the model itself reports of its training."""
-        metrics = self._learner.curve_metrics()
+        metrics = self.wrapper.curve_metrics()
         return {name: float(value) for name, value in metrics.items() if math.isfinite(value)}
 
     # Predictions and rules
@@ -230,7 +222,7 @@ class Adapter:
 
     def predict_proba(self, X: Inputs) -> NDArray[np.float64] | None:
         """A column for each class; None if the model gives no probabilities."""
-        if not self._learner.has_probabilities:
+        if not self.wrapper.has_probabilities:
             return None
         known = np.concatenate([self.model.predict_proba(rows) for rows in self._batches(X)])
         classes = getattr(self.model, "classes_", range(known.shape[1]))
@@ -247,13 +239,13 @@ class Adapter:
         """The model's rules over the schema's attributes, with class indices for actions."""
         if not self._has_rules:
             return None
-        source = f"{self.classifier_name}.get_rules()"
-        found = self._learner.get_rules()
+        source = f"{self.wrapper.classifier_name}.get_rules()"
+        found = self.wrapper.get_rules()
         if found is None:
-            found = self._learner.read_rules(self.columns.seen)
+            found = self.wrapper.read_rules(self.columns.seen)
         if found is None:
             self._has_rules = False
-            if hasattr(self._learner.classifier, "get_rules"):
+            if hasattr(self.wrapper.classifier, "get_rules"):
                 logger.warning(
                     f"{source} gives neither knowgen.Rules nor strings such as 01#0##:0, so the "
                     "model is scored by its predictions alone, without %[O] and %[B]."
@@ -290,19 +282,12 @@ class Adapter:
             timer.cancel()
             timer.join()
 
-    @cached_property
-    def _learner(self) -> Wrapper:
-        """The model without the `Standardiser` that `start` may have put before it."""
-        wrapper = wrap(self.model)
-        is_standardised = isinstance(wrapper.steps[0], Standardiser)
-        return wrap(wrapper.classifier) if is_standardised else wrapper
-
     def __getstate__(self) -> dict[str, Any]:
         """Wrappers stay out of pickles, so that they are free to change."""
-        return {name: value for name, value in vars(self).items() if name != "_learner"}
+        return {name: value for name, value in vars(self).items() if name != "wrapper"}
 
     def _known_answers(self, X: Inputs) -> list[Any]:
-        if (positive := self._learner.positive_label) is not None:
+        if (positive := self.wrapper.positive_label) is not None:
             known = [positive]
         elif hasattr(self.model, "classes_"):
             known = self.model.classes_
@@ -317,13 +302,13 @@ class Adapter:
         width = max(8 if self.columns.packed else self.columns.cells_per_row, len(self.class_names))
         n_rows = max(1, _MAX_CELLS_PER_BATCH // width)
         # A model that takes packed bits builds an index on each call.
-        if not (self.columns.packed or self._learner.has_costly_calls):
+        if not (self.columns.packed or self.wrapper.has_costly_calls):
             n_rows = min(n_rows, max(_ROWS_WORTH_A_CALL, _CACHED_CELLS // width))
         for start in range(0, len(X), n_rows):
             yield self.columns.encode(X[start : start + n_rows])
 
     def _indices(self, answers: Any, n_rows: int, source: str) -> NDArray[np.int64]:
-        if (label := self._learner.positive_label) is not None:
+        if (label := self.wrapper.positive_label) is not None:
             [positive] = class_indices([label], 1, 2, self.labels, source)
             return np.asarray(np.where(answers, positive, 1 - positive))
         return class_indices(answers, n_rows, len(self.class_names), self.labels, source)
@@ -354,7 +339,19 @@ class Adapter:
                 f"columns and {len(self.class_names):,} classes. Lower n_train. ({error})"
             ) from None
         except (ValueError, TypeError) as error:
-            if not self._learner.is_from_known_library:
+            if not self.wrapper.is_from_known_library:
                 raise
             message = shortened(str(error), 600)
             raise KnowgenError(f"{self.name} cannot be trained: {message}") from error
+
+
+@contextmanager
+def _without_notices() -> Iterator[None]:
+    """Silence the learners, whose notices would describe a check's few rows."""
+    learners = logging.getLogger("knowgen.learners")
+    level = learners.level
+    learners.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        learners.setLevel(level)

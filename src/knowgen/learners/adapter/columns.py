@@ -15,6 +15,7 @@ from scipy import sparse
 from knowgen.bits import Inputs, PackedBits
 from knowgen.errors import KnowgenError, first_few
 from knowgen.learners.adapter.wrapper import Wrapper
+from knowgen.learners.validation import row_blocks
 from knowgen.moved import keep_old_names
 from knowgen.rules.building import free_column, from_columns
 from knowgen.rules.conditions import Conditions
@@ -24,7 +25,6 @@ from knowgen.rules.schema import Attribute, Schema
 _USE_A_PIPELINE = (
     "Fit a Pipeline that begins with your encoder on a DataFrame of the attributes, and score that."
 )
-_ROWS_AT_ONCE = 2**14
 #: From so many one-hot columns, a model that accepts a sparse matrix gets one.
 MIN_SPARSE_COLUMNS = 1000
 
@@ -114,6 +114,11 @@ class ColumnEncoding:
         """How many numbers an encoded row holds, counting a sparse matrix's column indices."""
         return 2 * len(self.schema) if self.as_sparse else len(self._all_columns)
 
+    @property
+    def row_bytes(self) -> int:
+        """The size of an encoded row, unless it is packed."""
+        return 8 * self.cells_per_row
+
     def encode(self, X: Inputs) -> Any:
         """The rows as the model takes them. Bits become signed integers unless some are missing."""
         if isinstance(X, PackedBits) and not self.as_frame:
@@ -151,9 +156,9 @@ class ColumnEncoding:
         for attribute in self.schema:
             names = [f"{attribute.name}_{value}" for value in attribute.values]
             for column in map(Attribute.bit, names) if attribute.kind == "nominal" else [attribute]:
-                name = (
-                    column.name if column.name not in columns else f"{column.name} {len(columns)}"
-                )
+                name = column.name
+                if name in columns:
+                    name = f"{name} {len(columns)}"
                 columns[name] = replace(column, name=name)
         return Schema(tuple(columns.values()))
 
@@ -198,8 +203,7 @@ def _one_hot(attribute: Attribute, cells: NDArray[Any]) -> NDArray[Any]:
 def _typical_cells(schema: Schema, X: Inputs) -> NDArray[np.float64]:
     """The mean of each real attribute, and the commonest value of any other."""
     if isinstance(X, PackedBits):
-        starts = range(0, len(X), _ROWS_AT_ONCE)
-        ones = sum(np.asarray(X[at : at + _ROWS_AT_ONCE]).sum(axis=0) for at in starts)
+        ones = sum(np.asarray(X[rows]).sum(axis=0) for rows in row_blocks(*X.shape))
         return np.asarray(2 * ones > len(X), dtype=np.float64)
     typical = np.zeros(len(schema))
     for feature, (attribute, cells) in enumerate(zip(schema, X.T, strict=True)):

@@ -34,12 +34,13 @@ _Test: TypeAlias = tuple[int, float, float]
 _Rule: TypeAlias = tuple[Sequence[_Test], Any]
 
 
-def wrap(model: Any) -> Wrapper:
+def wrap(model: Any, seed: int = 0) -> Wrapper:
     """The wrapper that suits a classifier or a Pipeline. Of several, the last defined wins."""
-    return next((kind for kind in reversed(Wrapper.kinds) if kind.suits(model)), Wrapper)(model)
+    suitable = (kind for kind in reversed(Wrapper.kinds) if kind.suits(model))
+    return next(suitable, Wrapper)(model, seed)
 
 
-class ClassifierSystem(Wrapper):
+class XCSFamily(Wrapper):
     """XCS and UCS."""
 
     paths = ("knowgen.learners.xcs.XCSClassifier", "knowgen.learners.ucs.UCSClassifier")
@@ -78,7 +79,7 @@ class River(Wrapper):
     def needs_declared_values(self) -> bool:
         return hasattr(self.classifier.estimator, "nominal_attributes")
 
-    def start(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> Training:
+    def start(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> Training:
         return self.start_single_pass(X, y, classes)
 
     def start_single_pass(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> Training:
@@ -146,7 +147,7 @@ class Ripper(Wrapper):
     has_probabilities = False  # Theirs take time that grows with the square of the rows.
     has_confidence = True
 
-    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> None:
         """Learn rules for the rarer class, as RIPPER is defined. An absent class gets none."""
         n_first, n_second = np.bincount(y, minlength=2)
         for step in self.steps[:-1]:
@@ -208,12 +209,12 @@ class Imodels(Wrapper):
         names = (kind.__name__ for kind in type(self.classifier).__mro__)
         return any(name in self._TWO_CLASSES_ONLY for name in names) or super().two_classes_only
 
-    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> None:
         """Some have no `random_state`, and break ties by numpy's global generator."""
         usual = np.random.get_state()  # noqa: NPY002
-        np.random.seed(seed)  # noqa: NPY002
+        np.random.seed(self.seed)  # noqa: NPY002
         try:
-            super().fit(X, y, classes, seed)
+            super().fit(X, y, classes)
         finally:
             np.random.set_state(usual)  # noqa: NPY002
 
@@ -229,13 +230,13 @@ class GreedyRuleList(Imodels):
     paths = ("imodels.GreedyRuleListClassifier",)
     reads_rules = True
 
-    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> None:
         """Its rules pick out the second class, so try each there, and keep the better list."""
-        swapped = Imodels(clone(self.model))
+        swapped = Imodels(clone(self.model), self.seed)
         if isinstance(weights := self.classifier.class_weight, dict):
             swapped.classifier.class_weight = {1 - at: weight for at, weight in weights.items()}
-        super().fit(X, y, classes, seed)
-        swapped.fit(X, 1 - y, classes, seed)
+        super().fit(X, y, classes)
+        swapped.fit(X, 1 - y, classes)
         swapped.classifier.classes_ = 1 - swapped.classifier.classes_
         swapped.classifier.class_weight = weights
         if np.sum(swapped.predict(X) == y) > np.sum(self.predict(X) == y):
@@ -263,8 +264,8 @@ class OptimalTree(Wrapper):
     has_probabilities = False  # Its own fail on a training set that lacks a class.
     can_be_pickled = False
 
-    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
-        super().fit(X, y, classes, seed)
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> None:
+        super().fit(X, y, classes)
         tree = self.classifier
         if not (tree.is_fitted() and tree.fit_result.is_optimal()):
             raise KnowgenError(

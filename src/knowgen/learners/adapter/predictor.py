@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from knowgen.bits import Inputs
@@ -37,7 +38,7 @@ class Predictor:
     @classmethod
     def of_model(cls, adapter: Adapter) -> Predictor:
         schema = adapter.columns.schema
-        if not adapter.can_be_pickled and (rules := adapter.rules()):
+        if not adapter.wrapper.can_be_pickled and (rules := adapter.rules()):
             leaves = cls.of_rules(rules, schema, adapter.class_names)._classify
             filled = partial(_on_filled_rows, leaves, adapter.columns.fill)
             return cls(schema, tuple(adapter.class_names), filled)
@@ -56,8 +57,6 @@ class Predictor:
         ndarray of shape (n_samples,)
             Class names, and None where a set of rules has no answer.
         """
-        import pandas as pd
-
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X, dtype=object))
         has_names = self.schema.named and all(isinstance(name, str) for name in frame.columns)
         if has_names and (absent := [name for name in self.schema.names if name not in frame]):

@@ -16,6 +16,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 
+from knowgen.errors import KnowgenError
 from knowgen.learners.training import Training
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
@@ -50,8 +51,10 @@ class Wrapper:
     def __init_subclass__(cls) -> None:
         Wrapper.kinds.append(cls)
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, seed: int = 0) -> None:
         self.model = model
+        #: For a model whose randomness `random_state` does not reach.
+        self.seed = seed
 
     @classmethod
     def classes(cls) -> tuple[type, ...]:
@@ -78,6 +81,11 @@ class Wrapper:
     @property
     def name(self) -> str:
         return str(getattr(self.model, "__name__", type(self.model).__name__))
+
+    @property
+    def classifier_name(self) -> str:
+        """The name of a Pipeline's last step, or else of the model."""
+        return type(self)(self.classifier).name
 
     @property
     def is_from_known_library(self) -> bool:
@@ -132,7 +140,7 @@ class Wrapper:
 
     @property
     def is_online(self) -> bool:
-        """Whether the model can be scored while it learns."""
+        """Whether it can be scored while it learns, unless `Training.is_online` says otherwise."""
         return hasattr(self.model, "start_fit") or hasattr(self.model, "partial_fit")
 
     @property
@@ -142,28 +150,52 @@ class Wrapper:
 
     @property
     def learns_row_by_row(self) -> bool:
+        """Whether it has a `start_single_pass`."""
         return hasattr(self.model, "partial_fit")
 
-    def start(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> Training:
+    @property
+    def predicts_when_partly_trained(self) -> bool:
+        """Whether it promises to, as only knowgen's own learners do."""
+        return _package_of(type(self.model)) == "knowgen"
+
+    def check_parameters(self) -> None:
+        """Validate the parameters of the model, and of the estimators inside it."""
+        for part in (self.model, *self.model.get_params().values()):
+            if hasattr(part, "check_params"):
+                part.check_params()
+            # scikit-learn has no public way to validate parameters short of fitting.
+            elif hasattr(part, "_parameter_constraints") and hasattr(part, "_validate_params"):
+                part._validate_params()
+
+    def check_enough_rows(self, n_rows: int) -> None:
+        for key, value in self.model.get_params().items():
+            is_count = key.rpartition("__")[2] == "n_neighbors" and isinstance(value, int)
+            if is_count and value > n_rows:
+                raise KnowgenError(
+                    f"learner.{key}={value} is more than the {n_rows:,} rows that it would be "
+                    "trained on. Lower it, or raise n_train."
+                )
+
+    def start(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> Training:
         """Begin to train the model in place, in the smallest steps that it allows."""
         if hasattr(self.model, "start_fit"):
             training: Training = self.model.start_fit(X, y, classes)
             return training
         if self.is_online and self._can_fit_partially(X, y, classes):
-            return self.start_partial_fit(X, y, classes)
+            return self._start_partial_fit(X, y, classes)
 
         def train(step: int, target: int) -> int:
-            self.fit(X, y, classes, seed)
+            self.fit(X, y, classes)
             return len(y)
 
         return Training(len(y), train, is_online=False)
 
-    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any], seed: int) -> None:
-        """Train in one go. `seed` is for a model whose randomness `random_state` does not reach."""
+    def fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> None:
+        """Train in one go."""
         self.model.fit(X, y, **_classes_argument(self.model.fit, classes))
 
-    def start_partial_fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> Training:
-        """Go on from whatever the model has learned, by `partial_fit` on these rows."""
+    def _start_partial_fit(self, X: Any, y: NDArray[Any], classes: NDArray[Any]) -> Training:
+        """Begin to train by `partial_fit`: an epoch at a time, or else in small batches."""
         model, seed = self.model, getattr(self.model, "random_state", None)
         options = _classes_argument(model.partial_fit, classes)
         size = self._batch_size(len(y))
