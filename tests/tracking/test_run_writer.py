@@ -12,12 +12,11 @@ def test_runs_that_store_the_same_new_data_set_at_once_all_list_it(home):
     together, digests = threading.Barrier(4, timeout=30), list("abcdefgh")
 
     def record(name):
-        writer = RunWriter(store, "race", experiment_id, name)
-        run_id = writer.start(RunContent())
+        writer = RunWriter(store, experiment_id, name, RunContent())
         for digest in digests:
             together.wait()
             writer.add(RunContent(data=[DataInput("rows", digest, 10, 2)]))
-        return run_id
+        return writer.run_id
 
     with ThreadPoolExecutor(4) as threads:
         for run_id in threads.map(record, "1234"):

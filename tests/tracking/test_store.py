@@ -122,9 +122,9 @@ def test_points_read_back_in_order_and_as_plain_numbers(home, has_later_schema):
         with closing(sqlite3.connect("mlflow.db")) as connection:
             connection.execute("ALTER TABLE metrics ADD COLUMN unit TEXT")
     store = Store(Location.of(home), create=True)
-    writer = RunWriter(store, "e", store.open_experiment("e"), "name")
     points = [Point("m", np.int64(step), np.float32(step)) for step in (3, 1, 2)]
-    writer.start(RunContent(points=[*points, Point("m", 4, float("inf"))]))
+    first = RunContent(points=[*points, Point("m", 4, float("inf"))])
+    writer = RunWriter(store, store.open_experiment("e"), "name", first)
     writer.add(RunContent(points=points))
     run = writer.end("FINISHED")
     assert run.metrics == stores.runs()[0].data.metrics == {"m": 3}
@@ -136,7 +136,7 @@ def test_a_curve_is_stored_as_mlflow_itself_stores_it(home):
     store = Store(Location.of(home), create=True)
     experiment = store.open_experiment("e")
     points = [Point(key, step, step % 3 / 7) for key in "ab" for step in range(50)]
-    ours = RunWriter(store, "e", experiment, "ours").start(RunContent(points=points))
+    ours = RunWriter(store, experiment, "ours", RunContent(points=points)).run_id
     theirs = store.client.create_run(experiment).info.run_id
     store.client.log_batch(theirs, [Metric(key, value, 0, step) for key, step, value in points])
     with closing(sqlite3.connect("mlflow.db")) as connection:

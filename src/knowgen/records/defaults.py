@@ -6,11 +6,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
 
 import yaml
 
-from knowgen.records.identity import param_text
+from knowgen.records.identity import as_params
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel has conf/ inside the package; a checkout has it at the top.
@@ -30,25 +29,16 @@ def defaults(params: Mapping[str, str]) -> dict[str, str]:
 @cache
 def _of_choice(group: str, choice: str, target: str) -> dict[str, str]:
     files = {file.stem: file for file in sorted((CONF / group).glob("*.yaml"))}
-    found = {}
     if choice in files:
-        found = _read(files[choice], group)
-    elif target.startswith(_KNOWN_LIBRARIES):
+        return _read(files[choice], group)
+    if target.startswith(_KNOWN_LIBRARIES):
         with suppress(ImportError, AttributeError, TypeError, ValueError):
             parameters = inspect.signature(resolve_name(target)).parameters
-            found = _flat({name: each.default for name, each in parameters.items()}, f"{group}.")
-    return found
+            return as_params({name: each.default for name, each in parameters.items()}, f"{group}.")
+    return {}
 
 
 @cache
 def _read(file: Path, group: str = "") -> dict[str, str]:
     node = yaml.safe_load(file.read_bytes())
-    return _flat(node, f"{group}." if "_target_" in node else "")
-
-
-def _flat(node: Mapping[str, Any], prefix: str) -> dict[str, str]:
-    flat: dict[str, str] = {}
-    for name, value in node.items():
-        key = f"{prefix}{name}"
-        flat |= _flat(value, f"{key}.") if isinstance(value, dict) else {key: param_text(value)}
-    return flat
+    return as_params(node, f"{group}." if "_target_" in node else "")

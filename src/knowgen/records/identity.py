@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from knowgen.records.stored_run import INPUT_TAG_PREFIX
 
@@ -53,6 +54,17 @@ def param_text(value: object) -> str:
     if len(text) <= _LONGEST_PARAM:
         return text
     return f"{text[:200]}... ({_hash({'value': text})})"
+
+
+def as_params(node: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    """A nested config as it is logged: a text for each dotted key."""
+    params = {}
+    for name, value in node.items():
+        if isinstance(value, Mapping):
+            params.update(as_params(value, f"{prefix}{name}."))
+        else:
+            params[f"{prefix}{name}"] = param_text(value)
+    return params
 
 
 def identity(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 # Warnings that a user cannot act on. Some learners' libraries would override a filter for them.
-_IDLE_WARNINGS = (
+_IGNORED_WARNINGS = (
     "The ``noload`` loader strategy",  # SQLAlchemy, of MLflow's code
     "A worker stopped while some jobs",  # joblib, when it renews a worker that has grown
 )
@@ -30,7 +30,7 @@ def sent_to(listener: Callable[[str], object]) -> Iterator[None]:
 
     def show(message: Warning | str, *_: object, **__: object) -> None:
         first_line = str(message).strip().partition("\n")[0]
-        if not first_line.startswith(_IDLE_WARNINGS):
+        if not first_line.startswith(_IGNORED_WARNINGS):
             logger.warning("%s", first_line)
 
     try:

@@ -4,7 +4,7 @@ import math
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 
 from knowgen.errors import KnowgenError
 from knowgen.records.stored_run import MEANT_FOR_TAG, StoredRun
@@ -40,9 +40,14 @@ def run_in_sequence(
 def run_job(job: Job, listener: Listener, timer: AbstractContextManager[None]) -> Outcome:
     """Train and score one job within `timer`, and store it, whether it finishes or fails."""
     try:
-        writer = _writer_for(job.location, job.experiment, job.name)
-        with shutdown.on_stop(lambda: writer.run and writer.end("KILLED")):
-            return _run_and_store(job, writer, listener, timer)
+        store, experiment_id = open_store(job.location, job.experiment)
+        opening = job_record.before_training(job)
+        with ExitStack() as stack:
+            with shutdown.uninterrupted():
+                writer = RunWriter(store, experiment_id, job.name, opening)
+                stack.enter_context(shutdown.on_stop(lambda: writer.end("KILLED")))
+                listener(Progress(job.number, writer.run_id, 0.0))
+            return _run_and_store(job, writer, opening, listener, timer)
     except KnowgenError as error:
         is_store_lost = isinstance(error, StoreError) and not isinstance(error, RunDeletedError)
         return Outcome(job.number, error=str(error), is_store_lost=is_store_lost)
@@ -50,27 +55,21 @@ def run_job(job: Job, listener: Listener, timer: AbstractContextManager[None]) -
 
 def store_whole(location: Location, experiment: str, name: str, content: RunContent) -> StoredRun:
     """Store a run that has finished already."""
-    writer = _writer_for(location, experiment, name)
-    with shutdown.uninterrupted():
-        writer.start(content)
-        return writer.end("FINISHED")
-
-
-def _writer_for(location: Location, experiment: str, name: str) -> RunWriter:
     store, experiment_id = open_store(location, experiment)
-    return RunWriter(store, experiment, experiment_id, name)
+    with shutdown.uninterrupted():
+        return RunWriter(store, experiment_id, name, content).end("FINISHED")
 
 
 def _run_and_store(
-    job: Job, writer: RunWriter, listener: Listener, timer: AbstractContextManager[None]
+    job: Job,
+    writer: RunWriter,
+    opening: RunContent,
+    listener: Listener,
+    timer: AbstractContextManager[None],
 ) -> Outcome:
-    opening = job_record.before_training(job)
-    with shutdown.uninterrupted():
-        progress = Progress(job.number, writer.start(opening), 0.0)
-        listener(progress)
     try:
         with writer.as_active_run():
-            observer = _LiveCurves(writer, listener, progress)
+            observer = _LiveCurves(job.number, writer, listener)
             with timer:
                 result = run(job.domain, job.sampler, job.learner, job.settings, observer)
             ending = job_record.after_training(job, result)
@@ -78,7 +77,7 @@ def _run_and_store(
         summary, trace = _message_and_traceback(error)
         with shutdown.uninterrupted():
             writer.end("FAILED", summary, trace)
-        return Outcome(job.number, error=summary, failed_run_id=progress.run_id)
+        return Outcome(job.number, error=summary, failed_run_id=writer.run_id)
     try:
         with shutdown.uninterrupted():
             writer.add(ending)
@@ -104,17 +103,15 @@ def _message_and_traceback(error: BaseException) -> tuple[str, str]:
 class _LiveCurves:
     """Stores a run's points as it trains, the first at once: a page opened before stays empty."""
 
-    def __init__(self, writer: RunWriter, listener: Listener, progress: Progress) -> None:
-        self._writer_for = writer
-        self._listener = listener
-        self._progress = progress
+    def __init__(self, number: int, writer: RunWriter, listener: Listener) -> None:
+        self._number, self._writer, self._listener = number, writer, listener
         self._waiting: list[Point] = []
         self._report_due = self._update_due = time.monotonic()
 
     def __call__(self, step: int, n_steps: int, metrics: Mapping[str, float]) -> None:
         self._waiting += [Point(key, step, value) for key, value in metrics.items()]
         if time.monotonic() >= self._report_due:
-            self._listener(self._progress._replace(share=step / max(n_steps, 1)))
+            self._listener(Progress(self._number, self._writer.run_id, step / max(n_steps, 1)))
             self._report_due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
         if time.monotonic() >= self._update_due:
             self._update()
@@ -122,7 +119,7 @@ class _LiveCurves:
     def _update(self) -> None:
         try:
             with shutdown.uninterrupted():
-                self._writer_for.add(RunContent(points=with_copies(self._waiting)))
+                self._writer.add(RunContent(points=with_copies(self._waiting)))
             self._update_due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
         except RunDeletedError:
             raise

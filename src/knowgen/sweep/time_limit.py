@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
-from numba.core import event
 from pydantic import Field
 
+from knowgen.compiled import around_compilation
 from knowgen.sweep.job import Deadline, Job
 from knowgen.validation import Real, checked
 
@@ -27,13 +27,13 @@ def counting_down(job: Job, send: Callable[[Deadline], object]) -> Iterator[None
         return
     countdown = _Countdown(seconds, send)
     try:
-        with event.install_listener("numba:compiler_lock", countdown):
+        with around_compilation(countdown.pause, countdown.resume):
             yield
     finally:
         send(Deadline(math.inf))
 
 
-class _Countdown(event.Listener):  # type: ignore[misc]
+class _Countdown:
     """Stands still during a compilation, which a short limit would otherwise never let finish."""
 
     def __init__(self, seconds: float, send: Callable[[Deadline], object]) -> None:
@@ -43,13 +43,13 @@ class _Countdown(event.Listener):  # type: ignore[misc]
         self._deadline = time.monotonic() + seconds
         send(Deadline(self._deadline))
 
-    def on_start(self, _: object) -> None:
+    def pause(self) -> None:
         self._depth += 1
         if self._depth == 1:
             self._paused_at = time.monotonic()
             self._send(Deadline(math.inf))
 
-    def on_end(self, _: object) -> None:
+    def resume(self) -> None:
         self._depth -= 1
         if self._depth == 0:
             self._deadline += time.monotonic() - self._paused_at

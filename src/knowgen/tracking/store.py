@@ -4,7 +4,7 @@ import errno
 import json
 import logging
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -103,7 +103,8 @@ class Store:
         names = self.experiments(experiment)
         with self.translating_errors():
             found = list(self._pages(self.client.search_runs, list(names))) if names else []
-        ours = [_plain(run, names) for run in found if FORMAT_TAG in run.data.tags]
+        runs = [_plain(run, names[run.info.experiment_id]) for run in found]
+        ours = [run for run in runs if FORMAT_TAG in run.tags]
         readable = [run for run in ours if int(run.tags[FORMAT_TAG]) <= FORMAT_VERSION]
         if newer := len(ours) - len(readable):
             logger.warning("Left out %d runs that a newer knowgen stored. Upgrade it.", newer)
@@ -121,10 +122,15 @@ class Store:
             )
         return found[0]
 
+    def create_run(self, experiment_id: str, name: str, tags: Mapping[str, str]) -> StoredRun:
+        with self.translating_errors():
+            run = self.client.create_run(experiment_id, tags=dict(tags), run_name=name)
+            return _plain(run, self.client.get_experiment(experiment_id).name)
+
     def read_run(self, run_id: str) -> StoredRun:
         with self.translating_errors():
             run = self.client.get_run(run_id)
-            return _plain(run, self._name_by_id(run.info.experiment_id))
+            return _plain(run, self.client.get_experiment(run.info.experiment_id).name)
 
     def artifact_folder(self, run: StoredRun) -> Path | None:
         """Where the run's files are, if they are beside the store."""
@@ -184,12 +190,9 @@ class Store:
 
     def _newest(self, experiment_id: str, n_runs: int) -> list[StoredRun]:
         with self.translating_errors():
-            names = self._name_by_id(experiment_id)
+            name = self.client.get_experiment(experiment_id).name
             found = self.client.search_runs([experiment_id], max_results=n_runs)
-        return [_plain(run, names) for run in found]
-
-    def _name_by_id(self, experiment_id: str) -> dict[str, str]:
-        return {experiment_id: self.client.get_experiment(experiment_id).name}
+        return [_plain(run, name) for run in found]
 
     def _prepare(self, database: Path, create: bool) -> None:
         root = self.location.artifact_root
@@ -242,12 +245,12 @@ class Store:
                 run.tags[tag] = inputs.digest_of(content)
 
 
-def _plain(run: Run, experiment_names: dict[str, str]) -> StoredRun:
+def _plain(run: Run, experiment: str) -> StoredRun:
     info, data = run.info, run.data
     return StoredRun(
         run_id=info.run_id,
         name=info.run_name,
-        experiment=experiment_names[info.experiment_id],
+        experiment=experiment,
         experiment_id=info.experiment_id,
         status=info.status,
         start_time=info.start_time,

@@ -65,13 +65,14 @@ def main(options: Namespace) -> int:
 
 def _as_yaml(configs: Sequence[Config], options: Namespace) -> str:
     hydra = {"hydra": OmegaConf.to_container(configs[0].hydra, enum_to_str=True)}
-    jobs = [config.values if options.resolve else config.unresolved for config in configs]
-    for position, job in enumerate(jobs):
+    documents: list[Any] = []
+    for config in configs:
+        job = config.values if options.resolve else config.unresolved
         if uri := job["tracking"]["uri"]:
-            jobs[position] = replaced(job, "tracking.uri", public_uri(str(uri)))
-    documents: list[Any] = {"job": jobs, "hydra": [hydra], "all": [hydra | job for job in jobs]}[
-        options.cfg
-    ]
+            job = replaced(job, "tracking.uri", public_uri(str(uri)))
+        documents.append(hydra | job if options.cfg == "all" else job)
+    if options.cfg == "hydra":
+        documents = [hydra]
     heading = ""
     if options.package not in (None, "_global_"):
         documents = [look_up(document, options.package, KeyError) for document in documents]

@@ -39,9 +39,9 @@ class Config:
         if (public := public_uri(uri)) == uri or uri.startswith("${"):
             return list(self.overrides)
         lines = [line.replace(written(uri), written(public)) for line in self.overrides]
-        return (
-            lines if "tracking.uri" in self.typed else [*lines, f"tracking.uri={written(public)}"]
-        )
+        if "tracking.uri" not in self.typed:
+            lines.append(f"tracking.uri={written(public)}")
+        return lines
 
     @property
     def location(self) -> Location:

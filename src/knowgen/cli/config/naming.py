@@ -47,7 +47,6 @@ def titles_and_names(
         typed |= {*config.typed, *([_SEEDS] if typed & set(identity.SEED_KEYS) else [])}
         order = sorted(pieces, key=lambda key: (key not in varying, key not in typed))
         title = " ".join(piece for key, piece in pieces.items() if key in in_title)
-        named.append(
-            (title[:_LONGEST_NAME], " ".join(map(pieces.__getitem__, order))[:_LONGEST_NAME])
-        )
+        name = " ".join(pieces[key] for key in order)
+        named.append((title[:_LONGEST_NAME], name[:_LONGEST_NAME]))
     return named

@@ -1,6 +1,6 @@
 """A config's values as a run uses them, and as they are logged."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
@@ -52,22 +52,14 @@ def public_values(config: Config, settings: Settings) -> dict[str, Any]:
 
 def params_of(values: Mapping[str, Any], choices: Mapping[str, str]) -> dict[str, str]:
     """The config under the keys that a user types, less what the run does not use."""
-    unused = [f"learner.{name}" for name in values["grid"] or ()] if values["tune"] else ["grid"]
+    if values["tune"]:
+        learner = {k: v for k, v in values["learner"].items() if k not in (values["grid"] or ())}
+        used = {**values, "learner": learner}
+    else:
+        used = {key: value for key, value in values.items() if key != "grid"}
     texts = inputs.texts_in(values.get("drift"), "drift")
     later_files = {key: text for key, text in texts if identity.is_file_key(key)}
-    return dict(choices) | dict(_flatten(values, unused)) | later_files
-
-
-def _flatten(
-    node: Mapping[str, Any], unused: Collection[str], prefix: str = ""
-) -> Iterator[tuple[str, str]]:
-    for name, value in node.items():
-        if (key := f"{prefix}{name}") in unused:
-            continue
-        if isinstance(value, Mapping):
-            yield from _flatten(value, unused, f"{key}.")
-        else:
-            yield key, identity.param_text(value)
+    return dict(choices) | identity.as_params(used) | later_files
 
 
 def _like(value: Any, default: Any, key: str) -> Any:

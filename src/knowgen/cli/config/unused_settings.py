@@ -10,8 +10,8 @@ logger = logging.getLogger(__name__)
 
 
 def notice_unused_settings(runs: Iterable[tuple[Config, Job]]) -> None:
-    """A setting counts as idle only if it is so in every run of the sweep that has it."""
-    idle: dict[str, str] = {}
+    """A setting counts as unused only if it is so in every run of the sweep that has it."""
+    unused: dict[str, str] = {}
     used: set[str] = set()
     for config, job in runs:
         reasons = dict(_unused_settings(job))
@@ -20,8 +20,8 @@ def notice_unused_settings(runs: Iterable[tuple[Config, Job]]) -> None:
             if name not in reasons:
                 used.add(key)
             elif value != look_up(config.defaults, key):
-                idle[key] = reasons[name]
-    for key, reason in idle.items():
+                unused[key] = reasons[name]
+    for key, reason in unused.items():
         if key not in used:
             logger.warning(f"{key} has no effect on this run, because {reason}.")
 
