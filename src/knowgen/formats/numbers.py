@@ -11,7 +11,8 @@ UNITS = "$€£¥% "
 
 # A mark that cannot be a thousands separator, since no group of three digits ends at it or follows.
 _DECIMAL_MARK = re.compile(r"(?:^[-+]?0|\d{4})([.,])\d|([.,])(?:\d\d?|\d{4,}|\d+[eE].*)$")
-_THOUSANDS = re.compile(r"(?<=\d)[,.'’ \u00a0\u202f](?=\d{3}(\D|$))")
+# No first group is a lone 0 or has four digits, so 0,125 is never 125.
+_THOUSANDS = re.compile(r"(?<=\d)(?<!\b0)(?<!\d{4})[,.'’ \u00a0\u202f](?=\d{3}(\D|$))")
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -159,8 +159,10 @@ def test_the_header_setting_overrules_the_cells(file):
         ("a;b;class\n1.125;0,5;x\n2.345;1;y", None, 1125),
         ("a;class\n1,125;x\n1,000,000;y", None, 1125),
         ("a;class\n" + "1,125;x\n" * 500 + "1.250,25;y", None, 1.125),
+        ("a;class\n0.125;x\n2,5;y", "comma", 0.125),
+        ("a;class\n1234.567;x\n2,5;y", "comma", 1234.567),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_the_file_or_a_setting_decides_a_mark_before_three_digits(file, text, decimal, first):
     assert from_data(file(text), decimal=decimal).rows.X[0, 0] == first
@@ -174,6 +176,8 @@ def test_the_file_or_a_setting_decides_a_mark_before_three_digits(file, text, de
         ("1.0 1.5 2.0", "1.0 1.5 2.0"),
         ("1e1 1e2 10", "10 1e1 1e2"),
         ("1.0 2.0 3.0", "1 2 3"),
+        ('"1,000" "2,000" "3,000"', "1 2 3"),
+        ('1 10 "1,000"', "1 10 1,000"),
         ('"NA" EU "null"', "EU NA null"),
     ],
 )
@@ -271,6 +275,7 @@ def test_a_wrong_setting_is_named(file, setting):
         (CSV.replace("blue,?", "blue,1,5"), "line 3: the table has 4 columns, and this row has 5"),
         (CSV.replace("blue", '"blue'), "line 3"),
         (CSV.replace("?", "about 2"), "line 3: 'about 2' is among the numbers of the column size"),
+        (CSV.replace("?", '"0,125"'), "line 3: '0,125' is among the numbers of the column size"),
         (CSV.replace("?", "inf"), "line 3: size is infinite"),
         (CSV.replace("yes", "").replace("no", ""), "No row .* has a class"),
         (CSV.replace("no", "yes"), "holds only the class yes"),
