@@ -6,10 +6,10 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from pkgutil import resolve_name
 from types import ModuleType
+from typing import Any, NamedTuple
 
 # A module that is gone, and the one that has its classes under the same names.
 _MOVED_MODULES = {
-    "knowgen.formats.data.columns": "knowgen.formats.data.pickled_columns",
     "knowgen.result": "knowgen.run.result",
     "knowgen.samplers": "knowgen.sampling.samplers",
     "knowgen.rules.cubes": "knowgen.rules.covers.cubes",
@@ -24,6 +24,10 @@ _RENAMED = {
     "knowgen.domains.binary": {"BinaryDomain": "knowgen.domains.rule_domain:RuleDomain"},
     "knowgen.domains.continuous": {"BoxDomain": "knowgen.domains.rule_domain:RuleDomain"},
     "knowgen.domains.mixed": {"MixedDomain": "knowgen.domains.rule_domain:RuleDomain"},
+    "knowgen.formats.data.columns": {
+        "Column": "knowgen.moved:_Column",
+        "Columns": "knowgen.moved:Columns",
+    },
     "knowgen.learners.adapter.columns": {"Columns": "knowgen.learners.adapter:ColumnEncoding"},
     "knowgen.learners.kernels.settings": {
         "Settings": "knowgen.learners.kernels.hyperparameters:Hyperparameters"
@@ -38,6 +42,24 @@ class _Nothing:
 
     def __new__(cls, *_: object) -> None:  # type: ignore[misc]
         return None
+
+
+class _Column(NamedTuple):
+    cells: Any
+    #: If the cells are codes, the number that each stands for.
+    by_code: Any
+
+
+class Columns:
+    """The form in which release 2 pickled a data file's inputs."""
+
+    columns: list[_Column]
+
+    def matrix(self) -> Any:
+        import numpy as np  # `import knowgen` does without it
+
+        numbers = [cells if by_code is None else by_code[cells] for cells, by_code in self.columns]
+        return np.column_stack(numbers).astype(np.float64)
 
 
 def keep_old_names(module_name: str) -> None:

@@ -19,7 +19,7 @@ from knowgen.domains.limits import check_size
 from knowgen.domains.recipes import remembers_recipe
 from knowgen.errors import KnowgenError
 from knowgen.formats.data.options import ColumnKey, ColumnKeys, DecimalMark, FileName, ReadOptions
-from knowgen.formats.data.pickled_columns import Columns
+from knowgen.moved import Columns
 from knowgen.rules.phrases import declaration, quoted
 from knowgen.validation import Flag, Real, validated
 
