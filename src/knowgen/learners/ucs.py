@@ -32,14 +32,8 @@ class UCSClassifier(ClassifierSystem):
 
     Attributes
     ----------
-    classes_, class_count_ : ndarray of shape (n_classes,)
-        The labels, and how often training has met each.
-    conditions_ : {"ternary", "interval", "value_set"}
-        The form of condition in use.
-    feature_weights_ : ndarray of shape (n_features,) or None
-        The weights in use, the largest being 1.
-    n_trials_ : int
-        The trials run so far.
+    classes_, class_count_, conditions_, feature_weights_, n_trials_
+        As in `XCSClassifier`.
 
     Examples
     --------

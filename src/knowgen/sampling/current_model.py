@@ -41,9 +41,10 @@ class CurrentModel:
 
 
 def check_has_confidence(learner: Adapter) -> None:
-    if not learner.has_confidence:
+    if not learner.wrapper.has_confidence:
+        name = learner.wrapper.classifier_name
         raise KnowgenError(
-            f"The sampler asks how sure the model is, and {learner.classifier_name} gives neither "
+            f"The sampler asks how sure the model is, and {name} gives neither "
             "probabilities nor margins. Choose another learner or sampler."
         )
 
@@ -65,7 +66,7 @@ def fitted(learner: Adapter, rows: Dataset) -> Adapter:
 
 def _can_learn(learner: Adapter, rows: Dataset) -> bool:
     try:
-        learner.check_enough_rows(len(rows))
+        learner.wrapper.check_enough_rows(len(rows))
     except KnowgenError:
         return False
     return len(np.unique(rows.y)) > 1

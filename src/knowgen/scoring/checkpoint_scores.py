@@ -48,9 +48,9 @@ class TrainingScorer:
     ) -> None:
         self._concept, self._learner, self._settings = concept, learner, settings
         self._test, self._n_checkpoints, self._is_stream = test, 0, train is None
-        self._has_rules = learner.offers_rules
+        self._has_rules = learner.wrapper.offers_rules
         self._samples = {"test_accuracy": test}
-        if learner.has_epochs and train is not None:
+        if learner.wrapper.has_epochs and train is not None:
             self._samples["train_accuracy"] = train
         self._region_answers = b""
         #: Whether each rule was recovered at the latest checkpoint that has a %[R].
@@ -76,7 +76,8 @@ class TrainingScorer:
         try:
             self._score_predictions(step)
         except Exception as error:
-            if self._learner.predicts_when_partly_trained or isinstance(error, KnowgenError):
+            should_predict = self._learner.wrapper.predicts_when_partly_trained
+            if should_predict or isinstance(error, KnowgenError):
                 raise
             if not self._has_missed_a_point:
                 logger.warning(
@@ -98,7 +99,7 @@ class TrainingScorer:
             n_classes,
             self._settings,
             rules,
-            rules_are_exact=learner.rules_are_exact,
+            rules_are_exact=learner.wrapper.rules_are_exact,
         )
         with learner.watched(*scorer.workload(self._test, presented)):
             found = scorer.scores(self._test, presented)

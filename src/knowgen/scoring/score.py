@@ -208,7 +208,7 @@ def score_model(domain: Domain, model: Any, settings: Settings = _DEFAULTS) -> S
         n_classes,
         settings,
         rules,
-        rules_are_exact=learner.rules_are_exact,
+        rules_are_exact=learner.wrapper.rules_are_exact,
     )
     with learner.watched(*scorer.workload(test)):
         return _score(concept, scorer.scores(test), rules, settings)

@@ -24,7 +24,7 @@ def untrained(learner, seed=0, classes="ab"):
 
 def after_a_pass(learner, pauses=(), seed=0):
     adapter = untrained(learner, seed)
-    assert adapter.learns_row_by_row
+    assert adapter.wrapper.learns_row_by_row
     training = adapter.start(X, Y, single_pass=True)
     assert training.n_steps == len(Y)
     for row in pauses:
@@ -92,9 +92,9 @@ def test_the_run_seeds_river_at_every_depth():
 
 def test_confidence_is_the_margin_between_the_two_best_classes():
     knn, svm = untrained(KNeighborsClassifier(25), classes="abc"), untrained(LinearSVC())
-    assert knn.has_confidence
-    assert svm.has_confidence
-    assert not untrained(LookupClassifier()).has_confidence
+    assert knn.wrapper.has_confidence
+    assert svm.wrapper.has_confidence
+    assert not untrained(LookupClassifier()).wrapper.has_confidence
     knn.fit(X, ROWS[:, 0] + ROWS[:, 1])
     svm.fit(X, Y)
     ranked = [sorted(row, reverse=True) for row in knn.predict_proba(X)]
@@ -106,7 +106,7 @@ def test_confidence_is_the_margin_between_the_two_best_classes():
 @pytest.mark.parametrize("y", [Y, 1 - Y, 0 * Y])
 def test_the_confidence_of_ripper_is_that_of_its_own_probabilities(y):
     ripper = untrained(pytest.importorskip("wittgenstein").RIPPER())
-    assert ripper.has_confidence
+    assert ripper.wrapper.has_confidence
     ripper.fit(X[:200], y[:200])
     own = ripper.model.predict_proba(ROWS[:60])
     assert ripper.confidence(X[:60]) == pytest.approx(abs(own[:, 0] - own[:, 1]))

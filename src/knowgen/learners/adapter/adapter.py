@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from knowgen.bits import Inputs
 from knowgen.errors import KnowgenError, shortened
 from knowgen.formats.populations import rules_from_strings
-from knowgen.learners.adapter.answers import class_indices, index_labels, labels_of
+from knowgen.learners.adapter.answers import answers_as_indices, index_labels, labels_of
 from knowgen.learners.adapter.columns import ColumnEncoding
 from knowgen.learners.adapter.libraries import wrap
 from knowgen.learners.adapter.scaling import Standardiser, ranges_differ
@@ -119,28 +119,12 @@ class Adapter:
         return self.wrapper.offers_rules
 
     @property
-    def rules_are_exact(self) -> bool:
-        return self.wrapper.rules_are_exact
-
-    @property
     def is_online(self) -> bool:
         return self.wrapper.is_online
 
     @property
     def learns_row_by_row(self) -> bool:
         return self.wrapper.learns_row_by_row
-
-    @property
-    def has_confidence(self) -> bool:
-        return self.wrapper.has_confidence
-
-    @property
-    def has_epochs(self) -> bool:
-        return self.wrapper.has_epochs
-
-    @property
-    def predicts_when_partly_trained(self) -> bool:
-        return self.wrapper.predicts_when_partly_trained
 
     @property
     def two_classes_only(self) -> bool:
@@ -309,9 +293,9 @@ class Adapter:
 
     def _indices(self, answers: Any, n_rows: int, source: str) -> NDArray[np.int64]:
         if (label := self.wrapper.positive_label) is not None:
-            [positive] = class_indices([label], 1, 2, self.labels, source)
+            [positive] = answers_as_indices([label], 1, 2, self.labels, source)
             return np.asarray(np.where(answers, positive, 1 - positive))
-        return class_indices(answers, n_rows, len(self.class_names), self.labels, source)
+        return answers_as_indices(answers, n_rows, len(self.class_names), self.labels, source)
 
     def _parsed(self, strings: list[str], source: str) -> Rules:
         """Classes are written as the model learned them, or failing that by name."""

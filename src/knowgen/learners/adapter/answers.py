@@ -39,10 +39,10 @@ def labels_of(known: list[Any], class_names: Sequence[str], source: str) -> Sequ
     return None
 
 
-def class_indices(
+def answers_as_indices(
     predictions: Any, n_rows: int, n_classes: int, labels: Sequence[str] | None, source: str
 ) -> NDArray[np.int64]:
-    """`labels` is what the model answers for each class; None for the class's index."""
+    """The class index of each answer. `labels` is each class's answer, or None for its index."""
     try:
         answers = np.asarray(predictions)
     except ValueError:
