@@ -148,7 +148,7 @@ def test_any_default_class_reads_back(name):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("11:a\nelse b\n00:c", "line 3: no rule can follow the `else` on line 2"),
+        ("11:a\nelse b\n00:c", "line 3: no rule can follow the default, which is on line 2"),
         ("else b\n00:c", "line 2: no rule can follow"),
         ("11:a\nelse 1#:b\n00:c", "line 3: the line above starts with `else`"),
         ("11:a\nelse 1#", "line 2: it has no class"),

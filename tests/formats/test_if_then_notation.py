@@ -131,7 +131,7 @@ def test_awkward_names_read_back():
         ("if b then x\n01#1:y", "line 6: .* does not start with"),
         ("if b then x\nif c = p then y", "line 6: .* line 5. Both cover b = 1 and c = p.*else if"),
         ("if b then x\nelse y\nif a = 1 then x", "line 7: no rule can follow"),
-        ("if b then x\nelif a = 1 then y\nif a = 2 then z", "line 7: `if` cannot follow"),
+        ("if b then x\nelif a = 1 then y\nif a = 2 then z", "line 7: .* this one must too"),
         ("attribute a: 1, 2\nelse x", "line 5: the attribute a is declared twice"),
         ("attribute d: 5..1\nelse x", "line 5: '5..1' is neither"),
         ("attribute d: real\nelse x", "line 5: 'real' is neither"),

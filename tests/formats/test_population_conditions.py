@@ -29,8 +29,7 @@ MUX = Multiplexer(3)
 def read(tmp_path):
     def read(text, domain=MIXED, **settings):
         (tmp_path / "rules").write_bytes(text if isinstance(text, bytes) else text.encode())
-        arguments = tmp_path / "rules", domain.n_features, domain.class_names
-        return read_population(*arguments, schema=domain.schema, **settings)
+        return read_population(tmp_path / "rules", domain.schema, domain.class_names, **settings)
 
     return read
 

@@ -5,6 +5,7 @@ import pytest
 
 from knowgen import KnowgenError
 from knowgen.formats.populations import read_population
+from knowgen.rules.schema import Schema
 from tests.formats.test_symbol_notation import LAYOUTS, RULES
 
 XCS_TAIL = (
@@ -45,7 +46,7 @@ def classifier(condition, action=0, prediction=1.0, **statistics):
 def read(tmp_path):
     def read(text, n_features=3, names=("0", "1"), encoding="utf-8", **settings):
         (tmp_path / "rules").write_bytes(text.encode(encoding))
-        return read_population(tmp_path / "rules", n_features, names, **settings)
+        return read_population(tmp_path / "rules", Schema.of_bits(n_features), names, **settings)
 
     return read
 

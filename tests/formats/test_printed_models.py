@@ -88,10 +88,12 @@ def test_a_scikit_learn_tree_without_names(tmp_path):
     inputs = Multiplexer(6).enumerate(64)
     tree = DecisionTreeClassifier(random_state=0).fit(np.asarray(inputs.X), inputs.y)
     (path := tmp_path / "tree.txt").write_text(export_text(tree, spacing=1))
-    assert (vote(read_population(path, 6, ["0", "1"]), inputs.X, 2) == inputs.y).all()
+    assert (
+        vote(read_population(path, Multiplexer(6).schema, ["0", "1"]), inputs.X, 2) == inputs.y
+    ).all()
     path.write_text(export_text(tree, max_depth=2))
     with pytest.raises(KnowgenError, match=r"line 4: the tree is truncated.*max_depth"):
-        read_population(path, 6, ["0", "1"])
+        read_population(path, Multiplexer(6).schema, ["0", "1"])
 
 
 def test_wittgenstein(capsys):
@@ -203,7 +205,7 @@ TREE = "|--- wet <= 0.50\n|   |--- class: 0\n|--- wet >  0.50\n|   |--- class: 1
         pytest.param("[[wet=1]" + " V [doors=4]" * 99, "ends before the rule set does", id="cut"),
         (LISTS["corels"].replace("else ({label:0})", ""), "line 9: a rule or the default"),
         (LISTS["corels"] * 2, "several rule lists"),
-        (LISTS["orange"] * 2, "line 5: a rule follows the default"),
+        (LISTS["orange"] * 2, "line 5: no rule can follow the default"),
         (LISTS["cn2"].replace("*ORDERED", "*UNORDERED"), "unordered rules"),
         ("IF wet==1 THEN y=1 [0, 9]\nIF doors==4 THEN y=0\nIF TRUE THEN y=0", "ordered=true"),
         ("01#:1", "is not what Weka's"),

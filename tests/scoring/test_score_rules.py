@@ -132,7 +132,7 @@ def test_rules_csv_read_back_predicts_and_scores_as_the_model_did(domain, learne
     result = run(domain, RIS(), learner, Settings(n_checkpoints=1, label_noise=0.1))
     path = tmp_path / "rules.csv"
     path.write_text(result.tables["rules.csv"])
-    rules = read_population(path, domain.n_features, domain.class_names)
+    rules = read_population(path, domain.schema, domain.class_names)
     predicted = vote(rules, result.test.X, len(domain.class_names))
     np.testing.assert_array_equal(predicted, result.predict(result.test.X))
     assert score_file(domain, path).metrics.items() <= result.metrics.items()

@@ -1,7 +1,10 @@
 """A rule as a file writes it, in any notation."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
+
+from knowgen.formats.line_errors import line_error
 
 
 class WrittenRule(NamedTuple):
@@ -26,3 +29,17 @@ class WrittenRule(NamedTuple):
     def is_default(self) -> bool:
         """Whether the line is `else CLASS`."""
         return self.has_else and not (self.condition or self.cells)
+
+
+def split_off_default(
+    rules: list[WrittenRule], source: str
+) -> tuple[list[WrittenRule], WrittenRule | None]:
+    """The rules that have a condition, and the default. Raises if an `else` is out of place."""
+    for earlier, later in pairwise(rules):
+        if earlier.is_default:
+            problem = f"no rule can follow the default, which is on line {earlier.number}."
+            raise line_error(source, later.number, problem)
+        if earlier.has_else and not later.has_else:
+            problem = "the line above starts with `else`, so this one must too."
+            raise line_error(source, later.number, problem)
+    return (rules[:-1], rules[-1]) if rules and rules[-1].is_default else (rules, None)

@@ -94,7 +94,7 @@ class LoadedRun:
         schema, class_names = self._attributes
         with tempfile.TemporaryDirectory() as scratch:
             (file := Path(scratch, "rules.csv")).write_bytes(table)
-            rules = read_population(file, len(schema), class_names, schema=schema)
+            rules = read_population(file, schema, class_names)
         return replace(rules, schema=schema, class_names=class_names)
 
     @cached_property

@@ -143,7 +143,7 @@ def irredundant(conditions: Conditions, schema: Schema, if_unknown: bool = True)
 
 @contextmanager
 def _within(budget: Budget | None, name: str) -> Iterator[Budget]:
-    """A caller with a budget of its own gets `OverBudget`. Otherwise the concept is refused."""
+    """The caller's budget, or else a usual one, past which the concept is refused."""
     try:
         yield budget or Budget(MAX_SPLITTING_STEPS)
     except OverBudget as reason:

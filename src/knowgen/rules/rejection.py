@@ -151,7 +151,7 @@ class FilteredRegions:
 
     @cached_property
     def _chances(self) -> NDArray[np.float64]:
-        """In proportion to each rule's size. A default has no attribute to move a row along."""
+        """The chance that a row is moved into each rule: by its size, and 0 for a default."""
         log_sizes = np.where(list(map(bool, self._tests)), self._rules.log_sizes(), -np.inf)
         sizes = np.exp2(log_sizes - log_sizes.max())
         return np.asarray(sizes / sizes.sum())

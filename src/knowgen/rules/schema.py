@@ -93,13 +93,13 @@ class Schema:
 
     @classmethod
     def of_reals(cls, n_features: int, bounds: ArrayLike | None = None) -> Schema:
-        """`bounds` has two rows: each feature's lowest value, and its highest."""
+        """Unnamed reals. `bounds` has two rows: the lowest values, and the highest."""
         ends = [()] * n_features if bounds is None else np.transpose(bounds).tolist()
         return cls(tuple(Attribute.real(f"x{i}", *end) for i, end in enumerate(ends)), named=False)
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> Schema:
-        """Categories and text are nominal, a column of zeros and ones is a bit, the rest real."""
+        """A frame's schema: text and categories are nominal, 0 and 1 a bit, the rest real."""
         named = all(isinstance(name, str) for name in frame.columns)
         columns = enumerate(frame.items())
         return cls(
@@ -165,7 +165,7 @@ class Schema:
         return any(attribute.kind == "nominal" for attribute in self)
 
     def frame(self, X: ArrayLike) -> pd.DataFrame:
-        """Nominal columns become categories, and bits integers unless some are missing."""
+        """The rows as a DataFrame, with nominals as categories, and complete bits as integers."""
         import pandas as pd
 
         columns: dict[str, Any] = {}
@@ -194,7 +194,7 @@ class Schema:
 
 
 def _label(value: object) -> str:
-    """pandas turns a column of codes into floats as soon as one is missing."""
+    """A value as text, with 1.0 as 1: pandas makes floats of codes once one is missing."""
     is_code = isinstance(value, float | np.floating) and value.is_integer()
     return f"{value:.0f}" if is_code else str(value)
 

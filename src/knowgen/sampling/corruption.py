@@ -121,7 +121,7 @@ def _noisy_inputs(X: Inputs, schema: Schema, noise: float, rng: np.random.Genera
 def _noisy_cells(
     X: NDArray[np.float64], n_values: NDArray[np.int64], noise: float, rng: np.random.Generator
 ) -> NDArray[np.float64]:
-    """Reals get Gaussian noise. A bit or a nominal value becomes another, each equally likely."""
+    """The cells with Gaussian noise on reals, and other values swapped for a random one."""
     if not n_values.any():
         return X + rng.normal(0.0, noise, X.shape)
     noisy = np.array(X, dtype=np.float64)

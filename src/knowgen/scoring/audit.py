@@ -55,7 +55,7 @@ def count_rows(
 
 
 def _cover_blocks(rules: Rules, schema: Schema, X: Inputs) -> Iterator[Block]:
-    """A rule covers the rows that match it, have every cell that it tests and, in a list, reach it.
+    """The rows that match each rule, have every cell that it tests and, in a list, reach it.
 
     Learners treat a missing cell in different ways, so a row that one may stop does not go on.
     """

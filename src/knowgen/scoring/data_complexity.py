@@ -32,7 +32,7 @@ _TIE_DECIMALS = 9
 def complexity_metrics(
     X: Inputs, y: NDArray[Any], rng: np.random.Generator, schema: Schema | None = None
 ) -> dict[str, float]:
-    """A measure that the set leaves undefined, as one class alone does, is absent."""
+    """The measures by name. One that the set leaves undefined, as one class does, is absent."""
     # The rows are shuffled even when all are kept, so that a sampler's order cannot break ties.
     rows = rng.choice(len(y), size=min(len(y), MAX_ROWS), replace=False)
     cells = X[rows] if schema is None else ColumnEncoding.plain_numbers(schema, X).encode(X[rows])
@@ -65,7 +65,7 @@ def _mean_over_pairs(matrix: Any) -> float:
 
 
 def _divide(numerator: Floats, denominator: Floats) -> Floats:
-    """A feature that is constant over two classes gives 0 / 0. It separates nothing, so gets 1."""
+    """The quotient, or 1 for 0 / 0: a feature that is constant in two classes separates nothing."""
     return np.divide(numerator, denominator, out=np.ones_like(numerator), where=denominator > 0)
 
 

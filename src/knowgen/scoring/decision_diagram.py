@@ -223,7 +223,7 @@ class _Flow:
 
 
 def diagram_of(rules: Rules, schema: Schema) -> Diagram | None:
-    """None if the rules decide by a vote, or are past the budget."""
+    """The rules' diagram. None if they decide by a vote, or are past the budget."""
     if not rules.ordered and (rules.is_weighted or _disagree(rules)):
         return None
     try:
@@ -233,7 +233,7 @@ def diagram_of(rules: Rules, schema: Schema) -> Diagram | None:
 
 
 def _value_splits(feature: int, allowed: Mask, budget: Budget) -> list[_CellSplit]:
-    """A set of values and its opposite are one split, which names the set without value 0."""
+    """An attribute's splits. A set of values and its opposite are one: the side without value 0."""
     rules = np.flatnonzero(~allowed.all(axis=1))
     budget.spend(len(rules))
     says_no = allowed[rules, 0]

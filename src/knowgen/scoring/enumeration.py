@@ -49,7 +49,7 @@ def members(pieces: Conditions, space: Dataset, schema: Schema) -> tuple[Positio
 
 
 def _weights(schema: Schema) -> NDArray[np.uint64]:
-    """An input's code is the weighted sum of its values: its number or, past 64 bits, a hash."""
+    """Weights by which an input's values sum to its number or, past 64 bits, to a hash."""
     sizes = schema.n_values.tolist()
     if math.prod(sizes) > 2**64:
         return np.random.default_rng(0).integers(2**64, size=len(sizes), dtype=np.uint64)

@@ -72,7 +72,7 @@ def _redrawn(
 
 
 def _is_relevant(concept: Concept, concept_influence: Floats) -> Mask:
-    """Draws could miss a feature that decides few inputs, so the rules are read too."""
+    """Whether each feature has influence or, since draws can miss that, is tested by a rule."""
     if not isinstance(concept, RuleConcept):
         return concept_influence > 0
     rules = concept.rules if (judged := judged_rules(concept)) is None else judged.rules

@@ -127,7 +127,7 @@ class OptimalRules:
 
 
 def optimal_rules(concept: Concept | None, min_overlap: float) -> OptimalRules | None:
-    """None without a concept, or if it has no [O] within reach."""
+    """The concept's `OptimalRules`. None without a concept, or if it has no [O] within reach."""
     if concept is None or (optimal := concept.optimal) is None:
         return None
     return OptimalRules(concept, optimal, min_overlap)
@@ -147,7 +147,7 @@ def _keys(rules: Rules) -> Words:
 
 
 def _statistics(rules: Rules) -> Statistics:
-    """A rule without a record of its experience counts as experienced."""
+    """The rules' statistics. One without a record of its experience counts as experienced."""
     prediction, experience, numerosity = rules.prediction, rules.experience, rules.numerosity
     if prediction is None:
         prediction = np.full(len(rules), MAX_PAYOFF)

@@ -154,7 +154,7 @@ class Recovery:
         }
 
     def _example_texts(self, rules: Positions, examples: Inputs) -> list[str]:
-        """A file's rows are wide, so each shows what its rule tests, or else what any rule does."""
+        """The examples as text. A file's row shows what its rule tests, or else what any does."""
         schema = self._concept.schema
         if not (isinstance(self._concept, PlantedConcept) and schema.named):
             return input_phrases(schema, examples)

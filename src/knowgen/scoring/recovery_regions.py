@@ -69,8 +69,11 @@ class RegionSample:
 
 
 class RuleRegions:
-    """Region i is the inside of rule i, and a default class is the last rule. The later regions
-    each break one condition of one rule, and hold only inputs of other classes."""
+    """The sets of inputs on which %[R] judges each rule.
+
+    Region i is the inside of rule i, and a default class is the last rule. The later regions each
+    break one condition of one rule, and hold only inputs of other classes.
+    """
 
     def __init__(
         self, concept: RuleConcept, judged: JudgedRules, may_enumerate: bool, max_predictions: int
@@ -103,8 +106,10 @@ class RuleRegions:
             self._add_bare_rules(bare)
 
     def _add_bare_rules(self, bare: Positions) -> None:
-        """A default has no condition to test, nor has a rule of a list that says what later ones
-        would. In place of one, the model must not give the rule's class to the other classes."""
+        """Add a region of the other classes' inputs for each rule that has no condition to test.
+
+        Those are a default, and a rule of a list that says what later ones would.
+        """
         everything = inside(whole_space(self.concept.schema)[np.zeros_like(bare)])
         self._boxes = _joined(self._boxes, everything)
         rules, features = self._tests

@@ -102,9 +102,8 @@ def score_file(
     """
     rules = read_population(
         path,
-        domain.n_features,
+        domain.schema,
         domain.class_names,
-        schema=domain.schema,
         ordered=ordered,
         classes=classes,
         payoffs=payoffs,

@@ -49,7 +49,7 @@ SMALL = Settings(n_train=150, n_test=300)
 def test_the_stored_rules_give_the_models_predictions(kind, domain, tmp_path):
     result = run(domain, RIS(), kind(), SMALL)
     (path := tmp_path / "rules.csv").write_text(result.tables["rules.csv"])
-    rules = read_population(path, domain.n_features, domain.class_names, schema=domain.schema)
+    rules = read_population(path, domain.schema, domain.class_names)
     for X in (result.test.X, result.train.X):  # thresholds often lie on training rows
         np.testing.assert_array_equal(vote(rules, X, 2), result.predict(X))
     assert len(rules) > 1

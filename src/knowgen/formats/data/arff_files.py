@@ -83,7 +83,7 @@ def _declarations(lines: Iterator[tuple[int, str]], source: str) -> list[tuple[i
 def _rows(
     lines: Iterable[tuple[int, str]], values: list[list[str]], source: str
 ) -> Iterator[TextRow]:
-    """A row with a whole number as its weight comes that many times."""
+    """The rows below @data, each repeated as often as its weight says."""
     # KEEL quotes nothing, so its value 50% does not start a comment.
     mark = r"(?<!\S)%" if any("%" in value for each in values for value in each) else "%"
     for number, raw in lines:
@@ -113,7 +113,7 @@ def _dense(line: str, width: int) -> list[str]:
 
 
 def _sparse(line: str, values: list[list[str]]) -> list[str]:
-    """A cell that the row leaves out is 0, or a nominal attribute's first value."""
+    """A sparse row's cells. One that it leaves out is 0, or a nominal attribute's first value."""
     cells = [listed[0] if listed else "0" for listed in values]
     words = _BETWEEN_SPACES.findall(line[1:-1])
     positions = words[::2]

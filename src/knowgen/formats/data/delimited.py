@@ -141,7 +141,7 @@ def _repeats_header(cells: list[str], header: TextRow | None) -> bool:
 
 
 def _is_comment(cells: list[str], layout: Layout, seen: _Seen) -> bool:
-    """A value may start with a comment's mark, as `# of boxes` does, if its row fits the table."""
+    """Whether a row is a comment. One that starts like `# of boxes` may be data, if it fits."""
     if not cells[0].startswith(COMMENT_MARKS) or cells[0] in MISSING:
         return False
     if re.fullmatch(r"#[A-Z/0]+[!?]", cells[0]):  # a spreadsheet's error

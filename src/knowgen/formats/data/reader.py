@@ -117,7 +117,7 @@ def _read_workbook(file: IO[bytes], source: str, options: ReadOptions) -> TextTa
 
 
 def _read_pla(text: str, source: str) -> TextTable:
-    """Each row is one input, and the class is the first output unless another is chosen."""
+    """A PLA as a table with a row for each input. By default the class is the first output."""
     if len(text) > MAX_FILE_BYTES:
         raise KnowgenError(f"{source} is larger than the limit of {MAX_FILE_BYTES / 2**20:g} MB.")
     pla = read_pla(text, source)

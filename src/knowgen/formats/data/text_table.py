@@ -55,7 +55,7 @@ class TextTable:
 
     @classmethod
     def from_rows(cls, source: str, names: Sequence[str], rows: Iterable[TextRow]) -> TextTable:
-        """Each row must have a cell for each name."""
+        """The table of these rows, each of which must have a cell for each name."""
         if repeated := [name for name, n_times in Counter(names).items() if n_times > 1]:
             raise KnowgenError(f"{source} has several columns named {first_few(repeated)}.")
         width, remaining = len(names), ((row.line, _joined(row.cells)) for row in rows)

@@ -11,7 +11,7 @@ from knowgen.formats.if_then_notation.conditions import Tests, Tokens, number_in
 from knowgen.formats.labels import class_name
 from knowgen.formats.line_errors import at_line, excerpt
 from knowgen.formats.rule_file_cells import BLANK_OR_COMMENT, DELIMITERS, QUOTED
-from knowgen.formats.written_rule import WrittenRule
+from knowgen.formats.written_rule import WrittenRule, split_off_default
 from knowgen.rules.phrases import KEYWORDS
 from knowgen.rules.schema import Attribute, Schema
 
@@ -63,35 +63,31 @@ def read_statements(text: str, source: str, schema: Schema) -> Statements:
     """The text's rules over the schema. Its `attribute` lines are skipped."""
     rules: list[WrittenRule] = []
     tests: list[Tests] = []
-    default = None
     for number, line in _lines(text):
         if _IS_ATTRIBUTE.match(line):
             continue
         with at_line(source, number):
             tokens = Tokens(re.sub(r"(?i)^elif\b", "else if", _COUNTS.sub("", line)))
-            has_else, has_if = tokens.take("else"), tokens.take("if")
-            if not (has_else or has_if):
+            has_else = bool(tokens.take("else"))
+            if tokens.take("if"):
+                alternatives = read_condition(tokens, schema)
+                tokens.expect("then", "`and`, `or` or `then`")
+                if not alternatives:
+                    raise KnowgenError("no input can meet the condition.")
+                rule = WrittenRule(number, line, _class(tokens), has_else=has_else)
+                rules += [rule] * len(alternatives)
+                tests += alternatives
+            elif has_else:
+                tokens.take(":", "then")
+                rules.append(WrittenRule(number, "", _class(tokens), has_else=True))
+            else:
                 raise KnowgenError(
                     f"{excerpt(line)} does not start with attribute, if, else if or else. Start "
                     "it with // if it is a comment."
                 )
-            if default:
-                raise KnowgenError(f"no rule can follow the `else` on line {default.number}.")
-            if not has_if:
-                tokens.take(":", "then")
-                default = WrittenRule(number, "", _class(tokens), has_else=True)
-                continue
-            if not has_else and rules and rules[-1].has_else:
-                raise KnowgenError("`if` cannot follow `else if`. Start this line with `else if`.")
-            alternatives = read_condition(tokens, schema)
-            tokens.expect("then", "`and`, `or` or `then`")
-            if not alternatives:
-                raise KnowgenError("no input can meet the condition.")
-            rule = WrittenRule(number, line, _class(tokens), has_else=bool(has_else))
-            rules += [rule] * len(alternatives)
-            tests += alternatives
-    if not (rules or default):
+    if not rules:
         raise KnowgenError(f"{source} has no rules. Write one a line: if CONDITION then CLASS.")
+    rules, default = split_off_default(rules, source)
     return Statements(schema, rules, tests, default)
 
 

@@ -37,10 +37,9 @@ _JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
 
 def read_population(
     path: str | Path,
-    n_features: int,
+    schema: Schema,
     class_names: Sequence[str],
     *,
-    schema: Schema | None = None,
     ordered: bool | None = None,
     classes: Sequence[str] | None = None,
     payoffs: Sequence[float] | None = None,
@@ -50,8 +49,7 @@ def read_population(
 
     The content tells the format. The settings are those of `knowgen.scoring.score_file`.
     """
-    text, source, schema = read_text(path), str(path), schema or Schema.of_bits(n_features)
-    lookup = ClassLookup(class_names, classes)
+    text, source, lookup = read_text(path), str(path), ClassLookup(class_names, classes)
     if is_printed_model(text):
         rules = _from_statements(read_printed_model(text, source, schema), lookup, source)
     elif is_if_then(text):
@@ -60,7 +58,7 @@ def read_population(
         table = read_xcsf(text, source, linear_at_centre)
         rules = _from_table(table, schema, lookup, source, "classifier")
     else:
-        table = read_rule_table(text, source, n_features, schema.has_nominal)
+        table = read_rule_table(text, source, len(schema), schema.has_nominal)
         if "listed values" in table.fields:
             table = with_full_conditions(table, source, schema)
         if "xcslib id" in table.rules[0].others:

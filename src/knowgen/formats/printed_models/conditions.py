@@ -22,7 +22,7 @@ def squeezed(name: str) -> str:
 
 
 class Translator:
-    """Knows the names under which a tool may have been given the schema's attributes."""
+    """Rewrites a tool's tests, whether it knew an attribute by name, by position or as one-hot."""
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema

@@ -9,6 +9,7 @@ from knowgen.formats.labels import class_name
 from knowgen.formats.line_errors import at_line
 from knowgen.formats.printed_models import cn2, corels, sklearn_tree, weka, wittgenstein
 from knowgen.formats.printed_models.conditions import Translator
+from knowgen.formats.written_rule import split_off_default
 from knowgen.rules.schema import Schema
 
 _TOOLS = (weka, sklearn_tree, wittgenstein, corels, cn2)
@@ -26,18 +27,13 @@ def read_printed_model(text: str, source: str, schema: Schema) -> Statements:
             f"{source} is not what Weka's JRip, PART or J48, scikit-learn's export_text, "
             "wittgenstein, CORELS or CN2 prints."
         )
-    rules, tests, default = [], [], None
+    rules, tests = [], []
     for printed in tool.read_rules(text, source, Translator(schema)):
         rule = printed._replace(label=class_name(printed.label))
+        if rule.is_default:
+            rules.append(rule)
+            continue
         with at_line(source, rule.number):
-            if default:
-                raise KnowgenError(
-                    f"a rule follows the default rule on line {default.number}. Keep one model "
-                    "in a file."
-                )
-            if rule.is_default:
-                default = rule
-                continue
             alternatives = read_condition(Tokens(rule.condition or "true"), schema)
             if not alternatives:
                 raise KnowgenError(
@@ -46,6 +42,7 @@ def read_printed_model(text: str, source: str, schema: Schema) -> Statements:
                 )
         rules += [rule] * len(alternatives)
         tests += alternatives
-    if not (rules or default):
+    if not rules:
         raise KnowgenError(f"{source} has no rules.")
+    rules, default = split_off_default(rules, source)
     return Statements(schema, rules, tests, default)

@@ -6,7 +6,6 @@ import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 from typing import NamedTuple
 
 from knowgen.errors import KnowgenError, first_few
@@ -29,7 +28,7 @@ from knowgen.formats.symbol_notation.rule_line import (
     rule_or_none,
     without_comment,
 )
-from knowgen.formats.written_rule import WrittenRule
+from knowgen.formats.written_rule import WrittenRule, split_off_default
 
 logger = logging.getLogger(__name__)
 
@@ -88,7 +87,7 @@ def read_rule_table(
         above, rows = rows[:at], _below_header(rows[at], rows[at + 1 :])
         columns = in_input_order(columns, source)._replace(has_values=has_values)
     rules, skipped = _read_rows(rows, columns, source, n_features)
-    rules, default = _split_off_default(rules, source)
+    rules, default = split_off_default(rules, source)
     if not rules:
         raise _no_rules(skipped, columns, source)
     if columns and columns.is_export:
@@ -183,20 +182,6 @@ def _read_rows(
     )
     numbers = {rule.number for rule in rules}
     return rules, [row for row in rows if row.number not in numbers]
-
-
-def _split_off_default(
-    rules: list[WrittenRule], source: str
-) -> tuple[list[WrittenRule], WrittenRule | None]:
-    """The rules that have a condition, and the last line if it is `else CLASS`."""
-    for earlier, later in pairwise(rules):
-        if earlier.is_default:
-            problem = f"no rule can follow the `else` on line {earlier.number}."
-            raise line_error(source, later.number, problem)
-        if earlier.has_else and not later.has_else:
-            problem = "the line above starts with `else`, so this one must too."
-            raise line_error(source, later.number, problem)
-    return (rules[:-1], rules[-1]) if rules and rules[-1].is_default else (rules, None)
 
 
 def _no_rules(skipped: list[Row], columns: Header | None, source: str) -> KnowgenError:

@@ -92,7 +92,7 @@ class Conditions(ABC):
 
     @abstractmethod
     def parts(self, schema: Schema | None = None) -> Parts:
-        """With a schema, intervals are cut to its bounds."""
+        """The conditions as arrays to compare. With a schema, intervals are cut to its bounds."""
 
     def suits(self, schema: Schema) -> bool:
         """Whether these can stand for the schema's attributes as they are."""

@@ -68,7 +68,7 @@ class OverBudget(Exception):
 
 
 class Budget:
-    """Counts steps, not seconds, so that every machine gives up on the same problems."""
+    """A limit in steps, not seconds, so that every machine gives up on the same problems."""
 
     def __init__(self, steps: int) -> None:
         self.limit = steps
@@ -122,7 +122,7 @@ class Space(ABC):
         return CubeIndex(self, cubes)
 
     def groups_that_may_overlap(self, cubes: Sequence[Cube]) -> list[list[int]]:
-        """Cubes are apart if they differ on a cut that all of them decide, as in a truth table."""
+        """Groups of cubes that agree on every cut which all decide. Others cannot overlap."""
         decided = (4**self.n_cuts - 1) // 3
         for cube in cubes:
             decided &= cube | cube >> 1

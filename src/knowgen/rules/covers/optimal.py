@@ -184,8 +184,10 @@ def _by_class(space: AnySpace, cubes: Sequence[Cube], classes: Sequence[int]) ->
 def _order_free(
     space: AnySpace, best: list[_Solution], by_class: list[list[Cube]], budget: Budget
 ) -> tuple[Rules, NDArray[np.bool_]] | None:
-    """Which minimum cover is found depends on the order of the columns. This set does not: for a
-    class with several, its essential primes, and every prime that covers an input they leave."""
+    """Rules that stand for [B] whatever the order of the columns, and whether each is essential.
+
+    A class with several covers has its essential primes, and all that cover an input they leave.
+    """
     if not any(solution.covers for solution in best):
         return None
     rows: list[tuple[Cube, int, bool]] = []

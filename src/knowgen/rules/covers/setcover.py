@@ -212,7 +212,7 @@ def _too_many_nodes() -> OverBudget:
 
 
 def _interruptibly(work: Callable[[], Any]) -> Any:
-    """Compiled code does not see Ctrl-C, so it runs in a thread while this one waits."""
+    """The result of the work, done in another thread, since compiled code does not see Ctrl-C."""
     outcome: Future[Any] = Future()
 
     def run() -> None:

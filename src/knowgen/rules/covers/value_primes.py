@@ -90,7 +90,7 @@ def find_primes(
 
 
 def _may_be_maximal(banned: ValueIndex, cube: Cube, passing: dict[int, Bitset]) -> bool:
-    """Each way to widen a prime needs a banned cube that all other attributes let through."""
+    """Whether each way to widen the cube meets a banned one that the other attributes let by."""
     before = list(accumulate(passing.values(), and_, initial=banned.everything))
     after = list(accumulate(reversed(passing.values()), and_, initial=banned.everything))
     for rank, feature in enumerate(passing):
