@@ -77,3 +77,9 @@ def cli(home, capsys, monkeypatch):
         return ended
 
     return run
+
+
+@pytest.fixture
+def knowgen_run(cli):
+    """Runs `knowgen run` without figures, which take most of a small run's time."""
+    return lambda words, status=0: cli(f"run log_figures=false {words}", status)

@@ -60,9 +60,9 @@ def test_compare_gives_the_mean_and_std_of_the_selected_runs(cli):
     assert "<html" in Path("report/index.html").read_text()
 
 
-def test_compare_keeps_experiments_apart_unless_one_is_named(cli):
+def test_compare_keeps_experiments_apart_unless_one_is_named(cli, knowgen_run):
     for experiment in ("first", "second"):
-        cli(f"run learner=tree tracking.experiment={experiment}")
+        knowgen_run(f"learner=tree tracking.experiment={experiment}")
     line = "compare --format csv --metric test_accuracy"
     assert [row["n"] for row in stores.rows(cli(line).out)] == ["1", "1"]
     assert len(stores.rows(cli(f"{line} tracking.experiment=second").out)) == 1
@@ -96,8 +96,8 @@ def test_optimal_prints_a_file_that_scores_100(cli):
     assert "not made of rules" in cli("optimal domain=gaussians", status=1).err
 
 
-def test_a_runs_rules_score_as_the_run_did(cli):
-    cli(f"run {QUICK}")
+def test_a_runs_rules_score_as_the_run_did(cli, knowgen_run):
+    knowgen_run(f"{QUICK}")
     [run] = stores.runs()
     cli(f"score rules={stores.artifacts(run)['rules.csv']} n_test=50 out=score.json")
     score = json.loads(Path("score.json").read_text())
@@ -112,9 +112,11 @@ def test_out_never_overwrites_an_input(cli):
     assert Path("concept.csv").read_text() == "0#:0\n1#:1\n"
 
 
-def test_repeat_gives_the_same_run_after_its_rule_file_is_gone(cli):
+def test_repeat_gives_the_same_run_after_its_rule_file_is_gone(cli, knowgen_run):
     Path("concept.pla").write_text(".i 3\n.o 2\n11- 01\n0-1 01\n.e\n")
-    cli(f"run domain=rules domain.path=concept.pla domain.output=1 label_noise=0.1 seed=4 {QUICK}")
+    knowgen_run(
+        f"domain=rules domain.path=concept.pla domain.output=1 label_noise=0.1 seed=4 {QUICK}"
+    )
     Path("concept.pla").unlink()
     ended = cli(f"repeat {stores.runs()[0].info.run_id[:8]}")
     original, again = stores.runs()
@@ -126,8 +128,8 @@ def test_repeat_gives_the_same_run_after_its_rule_file_is_gone(cli):
     cli(f"repeat tracking.dir=. {again.info.run_id}")
 
 
-def test_repeat_says_what_differs_or_is_missing(cli):
-    cli("run learner=tree")
+def test_repeat_says_what_differs_or_is_missing(cli, knowgen_run):
+    knowgen_run("learner=tree")
     [run] = stores.runs()
     stores.client().log_metric(run.info.run_id, "test_accuracy", 0.25, step=10**6)
     assert "test_accuracy: 0.25 then, 1 now" in cli(f"repeat {run.info.run_id}", status=1).err
@@ -143,7 +145,7 @@ def own_study(home):
         "title: A <pair>\n"
         "sweeps: ['learner=tree learner.max_depth=1,2 data_seed=0,1', 'learner=knn data_seed=0']\n"
     )
-    return "study pair --config-dir mine hydra/launcher=basic"
+    return "study pair --config-dir mine hydra/launcher=basic log_figures=false"
 
 
 def test_a_study_runs_its_sweeps_once_and_reports_on_them_alone(cli, own_study):

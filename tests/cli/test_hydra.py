@@ -69,12 +69,12 @@ def write(name, text):
     Path(name).write_text(text)
 
 
-def test_one_feature_is_not_all_of_them_but_one_is_one(cli):
+def test_one_feature_is_not_all_of_them_but_one_is_one(cli, knowgen_run):
     write("mine/learner/wide.yaml", "_target_: sklearn.tree.ExtraTreeClassifier\nmax_features: 1.0")
-    cli("run -cd mine learner=wide -m learner.max_features=1,1.0")
+    knowgen_run("-cd mine learner=wide -m learner.max_features=1,1.0")
     assert [run.data.params["learner.max_features"] for run in stores.runs()] == ["1", "1.0"]
     for value, seed in [("1", 0), ("1.0", 1)]:
-        cli(f"run learner=sklearn.svm.SVC learner.C={value} seed={seed} n_train=50")
+        knowgen_run(f"learner=sklearn.svm.SVC learner.C={value} seed={seed} n_train=50")
     table = stores.rows(cli("compare --format csv --metric test_accuracy").out)
     assert sorted(row["n"] for row in table) == ["1", "1", "2"]
 
@@ -101,7 +101,7 @@ def test_each_job_is_launched_with_its_own_overrides(cli, learner):
         ),
     ],
 )
-def test_an_overlays_callbacks_folder_and_environment_reach_its_jobs(cli, line, heard):
+def test_an_overlays_callbacks_folder_and_environment_reach_its_jobs(knowgen_run, line, heard):
     write(
         "mine/experiment/watched.yaml",
         "# @package _global_\n"
@@ -110,22 +110,22 @@ def test_an_overlays_callbacks_folder_and_environment_reach_its_jobs(cli, line, 
         "  job: {chdir: true, env_set: {TELLTALE: set}}\n",
     )
     Diary.lines.clear()
-    cli(f"run -cd mine experiment=watched learner=tests.own_parts.Telltale {line}")
+    knowgen_run(f"-cd mine experiment=watched learner=tests.own_parts.Telltale {line}")
     assert Diary.lines[: len(heard)] == heard
     traces = list(Path("mlruns/hydra").rglob("environment.txt"))
     assert [trace.read_text() for trace in traces] == ["set"] * len(stores.runs())
 
 
-def test_a_key_of_ones_own_serves_interpolation_and_makes_no_group(cli):
-    cli("run learner=tree +rows=5e1 'n_train=${rows}' 'learner.max_depth=${n_train}'")
-    cli("run learner=tree n_train=50 learner.max_depth=50")
+def test_a_key_of_ones_own_serves_interpolation_and_makes_no_group(knowgen_run):
+    knowgen_run("learner=tree +rows=5e1 'n_train=${rows}' 'learner.max_depth=${n_train}'")
+    knowgen_run("learner=tree n_train=50 learner.max_depth=50")
     first, second = stores.runs()
     assert first.data.params == second.data.params
-    assert "no setting row" in cli("run +row=50 'n_train=${rows}'", status=1).err
+    assert "no setting row" in knowgen_run("+row=50 'n_train=${rows}'", status=1).err
 
 
-def test_a_jobs_number_can_be_its_seed(cli):
-    cli("run learner=tree -m n_train=10,20 'seed=${hydra:job.num}'")
+def test_a_jobs_number_can_be_its_seed(knowgen_run):
+    knowgen_run("learner=tree -m n_train=10,20 'seed=${hydra:job.num}'")
     assert [run.data.params["data_seed"] for run in stores.runs()] == ["0", "1"]
 
 
@@ -197,7 +197,7 @@ def test_a_search_that_cannot_work_says_what_to_do(cli, line, told):
 
 
 def test_a_setting_without_effect_gets_a_notice(cli):
-    line = f"run learner=ucs {QUICK} learner.beta=0.9"
+    line = f"run learner=ucs {QUICK} learner.beta=0.9 log_figures=false"
     assert "learner.beta has no effect" in cli(line).err
     assert "no effect" not in cli(f"{line} -m learner.fitness_sharing=true,false").err
 

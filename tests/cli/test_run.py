@@ -90,9 +90,9 @@ def test_a_mistake_gets_one_message_before_any_run(cli, line, told):
     assert stores.runs() == []
 
 
-def test_values_are_read_as_users_mean_them(cli):
-    cli("run learner=tree learner.max_depth=None n_train=1e2 label_noise=0 +experiment=none")
-    cli("run learner=tree learner.max_depth=null n_train=100")
+def test_values_are_read_as_users_mean_them(knowgen_run):
+    knowgen_run("learner=tree learner.max_depth=None n_train=1e2 label_noise=0 +experiment=none")
+    knowgen_run("learner=tree learner.max_depth=null n_train=100")
     first, second = stores.runs()
     assert first.data.params == second.data.params
     assert (first.data.params["n_train"], first.data.params["learner.max_depth"]) == ("100", "None")
@@ -127,8 +127,8 @@ def test_flags_may_come_before_words(cli):
     assert (shown["data_seed"], shown["learner"]["criterion"]) == (3, "gini")
 
 
-def test_a_failed_run_is_marked_and_the_others_go_on(cli):
-    ended = cli("run learner=tests.own_parts.Fragile -m learner.breaks=true,false seed=0,1", 1)
+def test_a_failed_run_is_marked_and_the_others_go_on(cli, knowgen_run):
+    ended = knowgen_run("learner=tests.own_parts.Fragile -m learner.breaks=true,false seed=0,1", 1)
     assert stores.statuses() == ["FAILED", "FAILED", "FINISHED", "FINISHED"]
     assert "the gears jammed" in stores.runs()[0].data.tags["knowgen.error"]
     assert "2 of 4 runs failed" in ended.err
@@ -152,48 +152,50 @@ def test_runs_with_other_settings_have_other_names_within_the_26_letters_shown()
     assert len({job.name[:26] for job in planned(f"{line}1,2 seed=0,1")}) == 4
 
 
-def test_resume_skips_only_what_finished_with_the_same_identity_and_source(cli):
-    cli(f"run {QUICK} -m seed=0,1")
+def test_resume_skips_only_what_finished_with_the_same_identity_and_source(knowgen_run):
+    knowgen_run(f"{QUICK} -m seed=0,1")
     stale = stores.runs()[1].info.run_id
     stores.client().set_tag(stale, "knowgen.source_fingerprint", "older")
-    ended = cli(f"run {QUICK} -m data_seed=0,1,2 'learner_seed=${{data_seed}}' resume=true")
+    ended = knowgen_run(f"{QUICK} -m data_seed=0,1,2 'learner_seed=${{data_seed}}' resume=true")
     assert [run.data.params["data_seed"] for run in stores.runs()] == ["0", "1", "1", "2"]
     assert "1 of 3 runs have finished" in ended.err
 
 
-def test_a_changed_rule_file_is_another_run_and_a_renamed_one_is_not(cli):
+def test_a_changed_rule_file_is_another_run_and_a_renamed_one_is_not(knowgen_run):
     for name, rules in [("a.txt", "0#:0\n1#:1"), ("b.txt", "0#:0\n1#:1"), ("b.txt", "#0:0\n#1:1")]:
         Path(name).write_text(rules)
-        cli(f"run learner=tree domain=rules domain.path={name} resume=true")
+        knowgen_run(f"learner=tree domain=rules domain.path={name} resume=true")
     assert [run.data.params["domain.path"] for run in stores.runs()] == ["a.txt", "b.txt"]
 
 
-def test_tuned_values_are_logged_in_place_of_those_they_replace(cli):
-    ended = cli("run domain=gaussians learner=tree tune=true n_train=100 n_test=50")
+def test_tuned_values_are_logged_in_place_of_those_they_replace(knowgen_run):
+    ended = knowgen_run("domain=gaussians learner=tree tune=true n_train=100 n_test=50")
     assert str(stores.artifacts(stores.runs()[0])["validation.csv"].parent) in ended.err
     params = stores.runs()[0].data.params
     assert params["tuned.max_depth"] in ("1", "2", "4", "8", "None")
     assert "learner.max_depth" not in params
 
 
-def test_an_overlay_may_sweep_and_then_seed_is_refused(cli):
+def test_an_overlay_may_sweep_and_then_seed_is_refused(knowgen_run):
     Path("mine/experiment").mkdir(parents=True)
     Path("mine/experiment/pair.yaml").write_text(
         "# @package _global_\n"
         "defaults: [{override /learner: tree}]\n"
         "hydra: {mode: MULTIRUN, sweeper: {params: {data_seed: '4,5'}}}\n"
     )
-    assert "seed has no effect" in cli("run -cd mine experiment=pair seed=7", 1).err
+    assert "seed has no effect" in knowgen_run("-cd mine experiment=pair seed=7", 1).err
     Path("mine/experiment/mux20.yaml").touch()
-    assert "mux20.yaml has the name of a built-in" in cli("run -cd mine experiment=mux20", 1).err
-    cli("run -cd mine experiment=pair")
+    assert (
+        "mux20.yaml has the name of a built-in" in knowgen_run("-cd mine experiment=mux20", 1).err
+    )
+    knowgen_run("-cd mine experiment=pair")
     assert [run.data.params["data_seed"] for run in stores.runs()] == ["4", "5"]
 
 
-def test_chdir_moves_the_job_but_not_the_store_or_its_files(cli):
+def test_chdir_moves_the_job_but_not_the_store_or_its_files(knowgen_run):
     Path("concept.txt").write_text("0#:0\n1#:1")
     line = "domain=rules domain.path=concept.txt learner=tests.own_parts.Telltale"
-    cli(f"run {line} hydra.job.chdir=true")
+    knowgen_run(f"{line} hydra.job.chdir=true")
     assert stores.statuses() == ["FINISHED"]
     [trace] = Path().rglob("*.threads")
     assert trace.parts[:2] == ("mlruns", "hydra")
@@ -225,14 +227,14 @@ def test_every_overlay_runs_when_shrunk(cli, overlay):
     assert (run.data.params["experiment"], run.data.metrics["n_trials"]) == (overlay, n_trials)
 
 
-def test_a_single_run_names_the_rules_that_it_missed(cli):
-    out = cli("run domain=position learner=tree learner.max_depth=1").out
+def test_a_single_run_names_the_rules_that_it_missed(knowgen_run):
+    out = knowgen_run("domain=position learner=tree learner.max_depth=1").out
     first, heading, *missed, split = out.splitlines()
     assert "%[R]  16.7" in first
     assert (heading, len(missed)) == ("Not recovered (the first 3 of 5):", 3)
     assert "the training rows support 5 and lack evidence for 0" in split
     assert split in stores.runs()[0].data.tags["mlflow.note.content"]
-    assert "Not recovered" not in cli("run -m learner=tree n_train=5,6").out
+    assert "Not recovered" not in knowgen_run("-m learner=tree n_train=5,6").out
 
 
 def test_a_null_domain_seed_gives_one_group_with_a_concept_for_each_data_seed(cli):

@@ -23,9 +23,11 @@ def load(home, monkeypatch):
     return lambda: mlflow.pyfunc.load_model(f"runs:/{stores.runs()[-1].info.run_id}/model")
 
 
-def test_a_stored_model_takes_attributes_and_answers_in_class_names(cli, load):
+def test_a_stored_model_takes_attributes_and_answers_in_class_names(knowgen_run, load):
     Path("fruit.txt").write_text(FRUIT)
-    ended = cli("run domain=rules domain.path=fruit.txt learner=gradient_boosting log_model=true")
+    ended = knowgen_run(
+        "domain=rules domain.path=fruit.txt learner=gradient_boosting log_model=true"
+    )
     assert "input example" not in ended.err
     model = load()
     attributes = {"colour": ["red", "green"], "seeds": ["1", "2", "3"], "size": "real"}
@@ -66,19 +68,19 @@ def test_a_model_of_bits_takes_an_array_with_gaps_and_pins_what_its_library_impo
     assert load().predict(rows).tolist() == ["1", "0"]
 
 
-def test_the_users_code_goes_with_the_model(cli, load):
+def test_the_users_code_goes_with_the_model(knowgen_run, load):
     Path("stored_learner.py").write_text(
         "from sklearn.tree import DecisionTreeClassifier\n"
         "class Mine(DecisionTreeClassifier): pass\n"
     )
-    cli("run learner=stored_learner.Mine log_model=true")
+    knowgen_run("learner=stored_learner.Mine log_model=true")
     Path("stored_learner.py").unlink()
     del sys.modules["stored_learner"]
     assert load().predict(np.array([[0, 0, 1, 0, 0, 0]])).tolist() == ["1"]
 
 
-def test_a_model_that_cannot_be_saved_does_not_cost_the_result(cli):
-    ended = cli("run learner=tests.own_parts.Unsavable log_model=true")
+def test_a_model_that_cannot_be_saved_does_not_cost_the_result(knowgen_run):
+    ended = knowgen_run("learner=tests.own_parts.Unsavable log_model=true")
     assert "stored without its model" in ended.err
     assert stores.statuses() == ["FINISHED"]
 

@@ -26,37 +26,37 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("name", ["with space", "what?x=1", "100%25 #1", "größe 概念"])
-def test_awkward_paths_hold_the_store_and_its_files(cli, empty_store, home, name):
+def test_awkward_paths_hold_the_store_and_its_files(cli, knowgen_run, empty_store, home, name):
     shutil.copytree(empty_store, name)
     Path(name, "concept.txt").write_text("0#:0\n1#:1")
-    cli(f"run learner=tree domain=rules 'domain.path={name}/concept.txt' 'tracking.dir={name}'")
+    knowgen_run(f"learner=tree domain=rules 'domain.path={name}/concept.txt' 'tracking.dir={name}'")
     [run] = stores.runs(name)
-    assert stores.artifacts(run)["boundary.png"].is_relative_to(home / name / "mlruns")
+    assert stores.artifacts(run)["summary.txt"].is_relative_to(home / name / "mlruns")
     assert "100.0" in cli(f"compare 'tracking.dir={name}'").out
     assert {path.name for path in Path().iterdir()} == {"mlflow.db", "mlruns", name}
 
 
-def test_a_new_store_is_made_whole_and_a_killed_attempt_is_cleared_away(cli):
+def test_a_new_store_is_made_whole_and_a_killed_attempt_is_cleared_away(knowgen_run):
     Path("a?b %41").mkdir()
     Path("a?b %41/mlflow.db.unfinished-1").write_text("half a store")
-    cli("run learner=tree 'tracking.dir=a?b %41'")
+    knowgen_run("learner=tree 'tracking.dir=a?b %41'")
     assert {path.name for path in Path("a?b %41").iterdir()} == {"mlflow.db", "mlruns"}
     assert stores.statuses("a?b %41") == ["FINISHED"]
 
 
-def test_a_copied_store_opens_whole_and_leaves_the_original_alone(cli, home):
-    cli("run learner=tree")
+def test_a_copied_store_opens_whole_and_leaves_the_original_alone(knowgen_run, home):
+    knowgen_run("learner=tree")
     before = contents(home)
     copy = shutil.copytree(home, home.parent / "copy")
-    cli(f"run learner=knn tracking.dir={copy}")
+    knowgen_run(f"learner=knn tracking.dir={copy}")
     assert contents(home) == before
     shutil.rmtree(home / "mlruns")
     for run in stores.runs(copy):
-        assert stores.artifacts(run)["boundary.png"].is_relative_to(copy)
+        assert stores.artifacts(run)["summary.txt"].is_relative_to(copy)
     assert len(stores.runs(copy)) == 2
 
 
-def test_other_peoples_runs_are_neither_compared_nor_moved(cli, tmp_path):
+def test_other_peoples_runs_are_neither_compared_nor_moved(cli, knowgen_run, tmp_path):
     mlflow = stores.client()
     theirs = mlflow.create_experiment("knowgen", str(tmp_path / "their_files"))
     for experiment in (theirs, mlflow.create_experiment("vision")):
@@ -64,15 +64,15 @@ def test_other_peoples_runs_are_neither_compared_nor_moved(cli, tmp_path):
         mlflow.log_metric(run, "test_accuracy", 0.1)
         mlflow.set_terminated(run)
     before = [run.info.artifact_uri for run in stores.runs()]
-    cli("run learner=tree")
+    knowgen_run("learner=tree")
     [row] = stores.rows(cli(f"{TABLE} --metric test_accuracy").out)
     assert (float(row["mean"]), row["n"]) == (1, "1")
     assert [run.info.artifact_uri for run in stores.runs()[:2]] == before
     assert mlflow.get_experiment(theirs).artifact_location == str(tmp_path / "their_files")
 
 
-def test_a_deleted_experiment_gets_the_remedy(cli):
-    cli("run learner=tree")
+def test_a_deleted_experiment_gets_the_remedy(cli, knowgen_run):
+    knowgen_run("learner=tree")
     stores.client().delete_experiment("1")
     for line in ("run learner=tree", "compare tracking.experiment=knowgen"):
         assert "mlflow experiments restore -x 1" in cli(line, status=1).err
@@ -93,8 +93,8 @@ def test_a_damaged_store_is_left_alone_with_the_remedy(cli):
     assert Path("mlflow.db").read_text().startswith("not a database")
 
 
-def test_a_report_does_without_a_missing_artifact(cli):
-    cli(f"run {stores.QUICK} -m seed=0,1")
+def test_a_report_does_without_a_missing_artifact(cli, knowgen_run):
+    knowgen_run(f"{stores.QUICK} -m seed=0,1")
     whole = knowgen.compare().curves()
     for file in stores.artifacts(stores.runs()[0]).values():
         file.unlink()
@@ -108,8 +108,8 @@ def test_every_page_of_runs_is_read(cli, monkeypatch):
     assert {row["n"] for row in stores.rows(cli(TABLE).out)} == {"5"}
 
 
-def test_runs_of_a_newer_format_are_left_out_aloud(cli):
-    cli("run learner=tree -m seed=0,1")
+def test_runs_of_a_newer_format_are_left_out_aloud(cli, knowgen_run):
+    knowgen_run("learner=tree -m seed=0,1")
     stores.client().set_tag(stores.runs()[0].info.run_id, "knowgen.format", "999")
     ended = cli(TABLE)
     assert {row["n"] for row in stores.rows(ended.out)} == {"1"}
@@ -179,15 +179,17 @@ def test_redaction(text, public):
     assert redact(text) == (public or text)
 
 
-def test_deleting_a_running_run_fails_that_run_alone(cli):
-    ended = cli("run learner=tests.own_parts.SelfDeleting -m learner.deletes=true,false", status=1)
+def test_deleting_a_running_run_fails_that_run_alone(knowgen_run):
+    ended = knowgen_run(
+        "learner=tests.own_parts.SelfDeleting -m learner.deletes=true,false", status=1
+    )
     assert "deleted from the store" in ended.err
     assert "1 of 2 runs failed" in ended.err
     assert stores.statuses() == ["FINISHED"]
 
 
-def test_a_learner_logs_to_its_own_run_and_cannot_pass_for_knowgen(cli):
-    ended = cli("run learner=tests.own_parts.Chatty -m seed=0,1")
+def test_a_learner_logs_to_its_own_run_and_cannot_pass_for_knowgen(knowgen_run):
+    ended = knowgen_run("learner=tests.own_parts.Chatty -m seed=0,1")
     assert stores.statuses() == ["FINISHED"] * 2
     for run in stores.runs():
         assert run.data.metrics["my_loss"] == 0.25
@@ -198,8 +200,8 @@ def test_a_learner_logs_to_its_own_run_and_cannot_pass_for_knowgen(cli):
 @pytest.mark.parametrize(
     ("version", "remedy"), [("bd07f7e963c5", "mlflow db upgrade"), ("f0f0f0f0f0f0", "newer MLflow")]
 )
-def test_another_schema_gets_its_remedy_and_is_not_written_to(cli, version, remedy):
-    cli("run learner=tree")
+def test_another_schema_gets_its_remedy_and_is_not_written_to(cli, knowgen_run, version, remedy):
+    knowgen_run("learner=tree")
     moved = shutil.copytree(".", f"../{version}")
     with closing(sqlite3.connect(Path(moved, "mlflow.db"))) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = ?", [version])
@@ -223,8 +225,8 @@ def test_a_missing_database_driver_is_named(cli):
     assert "driver that is not installed" in ended.err
 
 
-def test_mlflows_experiment_variable_gets_a_notice_and_moves_nothing(cli, monkeypatch):
+def test_mlflows_experiment_variable_gets_a_notice_and_moves_nothing(knowgen_run, monkeypatch):
     monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "vision")
-    assert "tracking.experiment=NAME" in cli("run learner=tree").err
+    assert "tracking.experiment=NAME" in knowgen_run("learner=tree").err
     assert stores.client().get_experiment_by_name("vision") is None
-    assert "is not used" not in cli("run learner=tree tracking.experiment=vision").err
+    assert "is not used" not in knowgen_run("learner=tree tracking.experiment=vision").err
