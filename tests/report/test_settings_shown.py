@@ -10,7 +10,7 @@ from knowgen.cli.config import catalogue, overrides, params
 from knowgen.cli.config.composing import Composer
 from knowgen.report import Comparison, render, write_report
 from knowgen.report.figures import scores, trends
-from knowgen.report.tables import labels, results
+from knowgen.report.tables import results, settings
 from tests.report.fakes import Archive, replicates, stored
 
 
@@ -28,7 +28,7 @@ def logged(*words):
 @pytest.mark.parametrize("learner", [*catalogue.files("learner"), "sklearn.svm.SVC"])
 def test_no_default_is_named(learner):
     run = stored(logged(f"learner={learner}", "shuffle=false"))
-    assert labels.context(Comparison([run], Archive())) == (
+    assert settings.context(Comparison([run], Archive())) == (
         f"domain=multiplexer domain.bits=6 learner={learner} sampler=ris n_train=9"
     )
 
@@ -46,7 +46,7 @@ def test_no_default_is_named(learner):
 )
 def test_any_other_value_is_named(learner, word):
     run = stored(logged(f"learner={learner}", word))
-    assert word in labels.context(Comparison([run], Archive())).split()
+    assert word in settings.context(Comparison([run], Archive())).split()
 
 
 def test_a_shared_setting_is_in_captions_latex_and_csv(tmp_path):

@@ -72,11 +72,6 @@ def test_holm_on_a_case_worked_by_hand():
     np.testing.assert_allclose(adjusted, [0.05, np.nan, 0.12, 0.12, 0.03, 1, 1])
 
 
-def test_expected_trials_charges_for_the_failures():
-    assert statistics.expected_trials([100, 300, 1000], [True, True, False], [0, 1, 2]) == 700
-    assert np.isnan(statistics.expected_trials([1000], [False], [0]))
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_share_solved_equals_scipys_kaplan_meier(seed):
     rng = np.random.default_rng(seed)

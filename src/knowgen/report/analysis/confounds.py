@@ -37,11 +37,8 @@ def uneven_pool_keys(groups: Sequence[Group], pool: Sequence[str]) -> list[str]:
 
 def differ_in_checkpoints(a: Group, b: Group) -> bool:
     """Whether two groups read their times to 100% at different trials."""
-
-    def schedules(group: Group) -> set[object]:
-        return {_schedule(run) for run in group.runs if "n_trials" in run.metrics}
-
-    return schedules(a) != schedules(b)
+    first, second = ({_schedule(r) for r in g.runs if "n_trials" in r.metrics} for g in (a, b))
+    return first != second
 
 
 def _schedule(run: StoredRun) -> tuple[object, ...]:

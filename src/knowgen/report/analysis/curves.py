@@ -21,8 +21,9 @@ def learning_curves(
     frames = []
     for position, group in enumerate(groups):
         for metric in metrics:
-            runs = [run for run in group.runs if len(files.curve(run, metric))]
-            points = [files.curve(run, metric) for run in runs]
+            found = [(run, files.curve(run, metric)) for run in group.runs]
+            runs = [run for run, curve in found if len(curve)]
+            points = [curve for _, curve in found if len(curve)]
             if all(len(curve) < 2 for curve in points):
                 continue
             steps, values = statistics.align_curves(points)

@@ -16,7 +16,7 @@ from knowgen.report.analysis import confounds, curves, grouping, selection, summ
 from knowgen.report.analysis import rule_outcomes as outcomes
 from knowgen.report.analysis.drift import rule_changes
 from knowgen.report.analysis.paired_tests import paired_tests
-from knowgen.report.analysis.param_values import counted, meaning, sort_key
+from knowgen.report.analysis.param_values import counted, meaning
 from knowgen.report.analysis.rows_needed import SIZE, rows_needed, share_recovered
 from knowgen.report.analysis.rule_stability import rule_stability
 from knowgen.report.analysis.stored_files import StoredFiles
@@ -119,8 +119,7 @@ class GroupedRuns:
 
     def missed_rules(self) -> pd.DataFrame:
         """A row per group: how many missed rules the training rows did and did not support."""
-        statuses = outcomes.rule_statuses(self.groups, self._files)
-        return self._labelled(outcomes.missed_rules(statuses))
+        return self._labelled(outcomes.missed_rules(self.groups, self._files))
 
     def rule_statuses(self) -> pd.DataFrame:
         """A row per run and rule: whether the model's answers follow it, and if not, why."""
@@ -128,8 +127,7 @@ class GroupedRuns:
 
     def rule_recovery(self) -> pd.DataFrame:
         """A row per group and rule: `rule_statuses` across the seeds, the worst first."""
-        statuses = outcomes.rule_statuses(self.groups, self._files)
-        return self._labelled(outcomes.rule_recovery(self.groups, statuses))
+        return self._labelled(outcomes.rule_recovery(self.groups, self._files))
 
     def untestable_rules(self) -> pd.DataFrame:
         """A row per group and planted rule that no row of the file can test, whole or in part."""
@@ -141,8 +139,7 @@ class GroupedRuns:
 
     def class_recovery(self) -> pd.DataFrame:
         """A row per group and class: %[R] and %[B] among that class's rules."""
-        statuses = outcomes.rule_statuses(self.groups, self._files)
-        return self._labelled(outcomes.class_recovery(self.groups, statuses))
+        return self._labelled(outcomes.class_recovery(self.groups, self._files))
 
     def rule_histories(self) -> pd.DataFrame:
         """A row per run and rule of [O]: when it was found, if it was lost, what it matched."""
@@ -150,8 +147,7 @@ class GroupedRuns:
 
     def rule_discovery(self) -> pd.DataFrame:
         """A row per group and rule of [O]: `rule_histories` across the seeds."""
-        histories = outcomes.rule_histories(self.groups, self._files)
-        return self._labelled(outcomes.rule_discovery(self.groups, histories))
+        return self._labelled(outcomes.rule_discovery(self.groups, self._files))
 
     def rule_changes(self) -> pd.DataFrame:
         """A row per group, change of concept and rule: if and when the models followed."""
@@ -206,11 +202,6 @@ class GroupedRuns:
         return {
             n: part for n, part in parts.items() if part.asked_metrics or not self.asked_metrics
         }
-
-    def pooled_values(self, key: str) -> list[str]:
-        """The values of a pooled key among the runs."""
-        values = {selection.value_of(run, key) for run in self.runs}
-        return sorted((value for value in values if value is not None), key=sort_key)
 
     def label(self, metric: str) -> str:
         """A metric's name for a reader, with its class's name if all the runs agree on that."""
@@ -268,7 +259,7 @@ class GroupedRuns:
             apart = " They are not averaged or paired with later runs."
             self.notify(
                 f"Some runs were stored before version 0.3, and keep the values that they had. "
-                f"What has changed: {reasons}.{apart * (VERSION in self.keys)}"
+                f"What has changed: {reasons}.{apart if VERSION in self.keys else ''}"
             )
         if OWN_CODE in self.keys:
             self.notify("Your own code changed between runs, so each version has its own groups.")

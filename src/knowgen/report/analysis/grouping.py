@@ -100,9 +100,8 @@ def gather(runs: Sequence[StoredRun], pool: Sequence[str]) -> list[Group]:
     for settings, members in unpooled:
         items = frozenset(pooling.without(settings, pool).items())
         for run in members:
-            pooled[items | {(OWN_CODE, codes[run.run_id])} if run.run_id in codes else items] += [
-                run
-            ]
+            code = {(OWN_CODE, codes[run.run_id])} if run.run_id in codes else set()
+            pooled[items | code].append(run)
 
     concept_seeds = {run.params.get(CONCEPT_SEED) for run in runs} - {None}
     pools_concepts = len(concept_seeds) > 1 and not pooling.without({CONCEPT_SEED: ""}, pool)

@@ -12,7 +12,7 @@ from knowgen.report.analysis.grouping import Group, naming_keys, unit_name
 from knowgen.report.analysis.statistics import ALPHA, MIN_PAIRS
 from knowgen.report.analysis.summaries import observe
 
-COLUMNS = [
+_COLUMNS = [
     *("metric", "setting", "between", "a", "b", "mean_a", "mean_b", "difference"),
     *("ci_low", "ci_high", "effect_size", "n_data_seeds", "n_a", "n_b"),
     *("p", "p_holm", "family_size", "verdict", "success_rate_a", "success_rate_b"),
@@ -53,7 +53,7 @@ def paired_tests(
     n_tests = sum("p" in row or row["verdict"] == TOO_FEW for row in rows)
     for row in short:
         row["seeds_needed"] = MIN_PAIRS if row["overlap"] else statistics.pairs_needed(n_tests)
-    columns = [*COLUMNS, *(f"{key}_{side}" for key in unshown_keys for side in "ab")]
+    columns = [*_COLUMNS, *(f"{key}_{side}" for key in unshown_keys for side in "ab")]
     return pd.DataFrame([row | {"family_size": len(family)} for row in rows], columns=columns)
 
 
@@ -92,10 +92,7 @@ def _compare(a: Group, b: Group, metric: str, pool: Sequence[str]) -> dict[str, 
     first, second = observe(a, metric), observe(b, metric)
     if not len(first.values) or not len(second.values):
         return None
-    in_a, in_b = (
-        np.isin(first.units, second.units),
-        np.isin(second.units, first.units),
-    )
+    in_a, in_b = np.isin(first.units, second.units), np.isin(second.units, first.units)
     n_a, n_b = int(in_a.sum()), int(in_b.sum())
     row: dict[str, Any] = {"metric": metric, "n_a": n_a, "n_b": n_b, "n_data_seeds": 0}
     if not n_a:

@@ -14,7 +14,7 @@ from knowgen.records.stored_run import StoredRun
 from knowgen.report.analysis import statistics
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import counted
-from knowgen.report.analysis.selection import class_names
+from knowgen.report.analysis.selection import class_names, is_set
 from knowgen.report.analysis.stored_files import StoredFiles
 
 STATUSES = ("recovered", "overgeneral", "broken")
@@ -47,8 +47,9 @@ def rule_histories(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
     return _with_numbers(frame, _HISTORY_NUMBERS)
 
 
-def rule_discovery(groups: Sequence[Group], histories: pd.DataFrame) -> pd.DataFrame:
+def rule_discovery(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
     """A row per group and rule of [O], from `rule_histories`."""
+    histories = rule_histories(groups, files)
     runs = _by_size(groups, histories).assign(
         found=histories["first_found"].notna(),
         spent=histories["first_found"].fillna(histories["n_trials"]),
@@ -81,19 +82,19 @@ def untestable_rules(groups: Sequence[Group], files: StoredFiles) -> pd.DataFram
     """A row per group and planted rule that no row can test, whole or in a condition."""
     rows = []
     for position, group in enumerate(groups):
-        for run in group.runs:
-            if (inputs := run.params.get("domain.inputs", "None")) == "None":
-                continue
+        for run in (run for run in group.runs if is_set(run, "domain.inputs")):
+            inputs = PurePath(run.params["domain.inputs"]).name
             for row in files.table(run, "recovery.csv", [UNTESTABLE]):
-                part = row[UNTESTABLE] and f"the condition on {row[UNTESTABLE]}"
-                if part := "the whole rule" if row["status"] == UNTESTABLE else part:
-                    rule = _about(position, run, row)["rule"]
-                    rows.append((position, PurePath(inputs).name, rule, part))
+                if row["status"] == UNTESTABLE:
+                    rows.append((position, inputs, _name(row), "the whole rule"))
+                elif feature := row[UNTESTABLE]:
+                    rows.append((position, inputs, _name(row), f"the condition on {feature}"))
     return pd.DataFrame(rows, columns=["group", "inputs", "rule", UNTESTABLE]).drop_duplicates()
 
 
-def rule_recovery(groups: Sequence[Group], statuses: pd.DataFrame) -> pd.DataFrame:
+def rule_recovery(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
     """A row per group and rule, the most often missed first, from `rule_statuses`."""
+    statuses = rule_statuses(groups, files)
     shares = {f"share_{status}": statuses["status"] == status for status in STATUSES}
     shares["share_supported"] = statuses["supported"]
     texts = [*_EXAMPLE, "lacking", "example_rule"]
@@ -110,11 +111,12 @@ def rule_recovery(groups: Sequence[Group], statuses: pd.DataFrame) -> pd.DataFra
     return frame.reset_index().sort_values(["group", "share_recovered"], kind="stable")
 
 
-def missed_rules(statuses: pd.DataFrame) -> pd.DataFrame:
+def missed_rules(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
     """A row per group: its runs' missed rules, by whether the training rows supported them.
 
     The default rule has no support, and is counted apart. Runs that stored none are left out.
     """
+    statuses = rule_statuses(groups, files)
     judged = statuses[statuses["supported"].notna().groupby(statuses["run_id"]).transform("any")]
     missed, supported = judged["status"] != "recovered", judged["supported"]
     counts = {
@@ -135,8 +137,9 @@ def missed_rules(statuses: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(lacking=lacking.fillna("")).reset_index()
 
 
-def class_recovery(groups: Sequence[Group], statuses: pd.DataFrame) -> pd.DataFrame:
+def class_recovery(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
     """A row per group and class, with its number of rules, and %[R] and %[B] among those rules."""
+    statuses = rule_statuses(groups, files)
     runs = {run.run_id: run for group in groups for run in group.runs}
     recovered = 100.0 * (statuses["status"] == "recovered")
     by_run = recovered.groupby([statuses[key] for key in ("group", "action", "run_id")], sort=False)
@@ -204,9 +207,12 @@ def _held_of_class(run: StoredRun, name: str) -> float:
     return run.metrics.get(f"pct_best_action_class_{index}", float("nan"))
 
 
+def _name(row: dict[str, str]) -> str:
+    return row.get("rule") or f"{row['condition']}:{row['action']}"
+
+
 def _about(position: int, run: StoredRun, row: dict[str, str]) -> dict[str, object]:
-    rule = row.get("rule") or f"{row['condition']}:{row['action']}"
-    return {"group": position, "run_id": run.run_id, "rule": rule}
+    return {"group": position, "run_id": run.run_id, "rule": _name(row)}
 
 
 def _mean_of_units(frame: pd.DataFrame, item: str, numbers: list[str]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from knowgen.records.stored_run import StoredRun
 from knowgen.report.analysis.grouping import Group
+from knowgen.report.analysis.selection import is_set
 from knowgen.report.analysis.stored_files import StoredFiles
 
 #: Two rules of one class match if they share this much of the rows that either covers.
@@ -40,9 +41,7 @@ def rule_stability(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
 
 def _is_on_a_file(run: StoredRun) -> bool:
     is_data = run.params.get("domain._target_") == "knowgen.from_data"
-    return "n_rules" in run.metrics and (
-        is_data or run.params.get("domain.inputs", "None") != "None"
-    )
+    return "n_rules" in run.metrics and (is_data or is_set(run, "domain.inputs"))
 
 
 def _distinct(rules: pd.DataFrame) -> Iterator[dict[str, Any]]:

@@ -26,14 +26,17 @@ def value_of(run: StoredRun, key: str) -> str | None:
     return run.tags.get(CONCEPT_TAG) if key == CONCEPT else run.params.get(key)
 
 
+def is_set(run: StoredRun, key: str) -> bool:
+    return meaning(run.params.get(key, "None")) is not None
+
+
 def data_seed(run: StoredRun) -> str:
     return run.params.get("data_seed", "")
 
 
 def concept_seed(run: StoredRun) -> str:
     """The seed that drew the run's concept: `domain.seed`, or else its data seed."""
-    seed = run.params.get(CONCEPT_SEED, "None")
-    return data_seed(run) if meaning(seed) is None else seed
+    return run.params[CONCEPT_SEED] if is_set(run, CONCEPT_SEED) else data_seed(run)
 
 
 def class_names(run: StoredRun) -> tuple[str, ...]:
@@ -41,16 +44,12 @@ def class_names(run: StoredRun) -> tuple[str, ...]:
     return tuple(json.loads(run.tags.get(CLASSES_TAG, "[]")))
 
 
-def known_keys(runs: Iterable[StoredRun]) -> set[str]:
-    return {EXPERIMENT, CONCEPT}.union(*(run.params for run in runs))
-
-
 def check_keys(keys: Iterable[str], runs: Sequence[StoredRun]) -> None:
     for key in keys:
         if all(value_of(run, key) is None for run in runs):
             # A learner's many parameters would bury the few keys that the user is after.
             family = key.rpartition(".")[0]
-            known = known_keys(runs)
+            known = {EXPERIMENT, CONCEPT}.union(*(run.params for run in runs))
             related = [k for k in known if k.rpartition(".")[0] == family] or known
             raise KnowgenError(f"No run has the key {key}. {did_you_mean(key, related)}")
 
@@ -62,7 +61,7 @@ def select_runs(runs: Sequence[StoredRun], select: Mapping[str, Sequence[str]]) 
     for key, values in select.items():
         wanted = _as_words(values)
         words.append(f"{key}={','.join(wanted)}")
-        stored = _stored_values(kept, key)
+        stored = stored_values(kept, key)
         matching = {value for value in stored if any(_matches(key, value, w) for w in wanted)}
         if not matching:
             advice = (
@@ -96,7 +95,7 @@ def describe_unmatched(
     """A notice for each wanted value that none of the selected runs has."""
     notices = []
     for key, values in select.items():
-        found, stored = _stored_values(selected, key), _stored_values(runs, key)
+        found, stored = stored_values(selected, key), stored_values(runs, key)
         for wanted in _as_words(values):
             if any(_matches(key, value, wanted) for value in found):
                 continue
@@ -124,7 +123,7 @@ def _as_words(values: Sequence[str]) -> list[str]:
     return [values] if isinstance(values, str) else [str(value) for value in values]
 
 
-def _stored_values(runs: Iterable[StoredRun], key: str) -> set[str]:
+def stored_values(runs: Iterable[StoredRun], key: str) -> set[str]:
     return {value for run in runs if (value := value_of(run, key)) is not None}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from knowgen.records.stored_run import StoredRun
-from knowgen.report.analysis.param_values import meaning
+from knowgen.report.analysis.selection import is_set
 
 
 def overlap(runs: Iterable[StoredRun]) -> float:
@@ -14,7 +14,7 @@ def overlap(runs: Iterable[StoredRun]) -> float:
 
 def is_fixed(runs: Iterable[StoredRun]) -> bool:
     """Whether any run has a test file. Its rows are one sample, however many seeds meet them."""
-    return any(_is_set(run, "domain.test_path") for run in runs)
+    return any(is_set(run, "domain.test_path") for run in runs)
 
 
 def notes(runs: Sequence[StoredRun]) -> list[str]:
@@ -30,7 +30,7 @@ def notes(runs: Sequence[StoredRun]) -> list[str]:
             "With a fixed test file the seeds vary the learner alone, so there is no interval "
             "and no test."
         )
-    if any(_is_set(run, "sampler.path") for run in runs):
+    if any(is_set(run, "sampler.path") for run in runs):
         found.append(
             "With sampler=file every seed trains on one file, so the spread says nothing of other "
             "training sets."
@@ -40,7 +40,3 @@ def notes(runs: Sequence[StoredRun]) -> list[str]:
 
 def _is_resplit(run: StoredRun) -> bool:
     return "test_share" in run.metrics and not is_fixed([run])
-
-
-def _is_set(run: StoredRun, key: str) -> bool:
-    return meaning(run.params.get(key, "None")) is not None

@@ -119,12 +119,6 @@ def holm(p_values: ArrayLike) -> Floats:
     return adjusted
 
 
-def expected_trials(spent: ArrayLike, solved: ArrayLike, units: ArrayLike) -> float:
-    """Trials to one success if failures are restarted. Every unit has the same weight."""
-    successes = unit_means(solved, units).sum()
-    return float(unit_means(spent, units).sum() / successes) if successes else math.nan
-
-
 def share_solved(spent: ArrayLike, solved: ArrayLike) -> tuple[Floats, Floats]:
     """Kaplan and Meier's share solved by each trial at which a run was solved or gave up."""
     trials, index, leaving = np.unique(

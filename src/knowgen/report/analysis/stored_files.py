@@ -19,7 +19,6 @@ class StoredFiles:
     def __init__(self, archive: RunArchive, notify: Callable[[str], None]) -> None:
         self._archive, self._notify = archive, notify
         self._tables: dict[tuple[str, str], Rows] = {}
-        self._curves: dict[tuple[str, str], Floats] = {}
 
     def table(self, run: StoredRun, name: str, columns: Iterable[str]) -> Rows:
         """The file's rows; none if it is missing, cut short or lacks one of `columns`."""
@@ -58,11 +57,10 @@ class StoredFiles:
 
     def curve(self, run: StoredRun, metric: str) -> Floats:
         """Rows of step and value, from `curves.csv` or else from the store's own history."""
-        if (run.run_id, metric) not in self._curves:
-            points: Sequence[tuple[object, object]] = []
-            if "n_trials" in run.metrics and metric in run.metrics:
-                rows = self.table(run, "curves.csv", ["step"])
+        points: Sequence[tuple[object, object]] = []
+        if "n_trials" in run.metrics and metric in run.metrics:
+            if rows := self.table(run, "curves.csv", ["step"]):
                 points = [(row["step"], row[metric]) for row in rows if row.get(metric)]
-                points = points if rows else self._archive.read_curve(run, metric)
-            self._curves[run.run_id, metric] = np.array(points, dtype=float).reshape(-1, 2)
-        return self._curves[run.run_id, metric]
+            else:
+                points = self._archive.read_curve(run, metric)
+        return np.array(points, dtype=float).reshape(-1, 2)

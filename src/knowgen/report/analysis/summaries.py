@@ -1,11 +1,12 @@
 """Tidy tables from the runs' final metrics. `group` is a position in the list of groups."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from knowgen.metrics import METRICS, RECOVERED, ROWS_TO_RECOVER, TIMES, is_time, limits
 from knowgen.report.analysis import splits, statistics
@@ -43,58 +44,51 @@ def observe(group: Group, metric: str) -> Observations:
 
 
 def summary(groups: Sequence[Group], metrics: Sequence[str]) -> pd.DataFrame:
-    runs = [run for group in groups for run in group.runs]
-    position = np.repeat(np.arange(len(groups)), [len(group.runs) for group in groups])
-    values = pd.DataFrame(
-        [run_values(run.metrics) for run in runs], columns=list(metrics), dtype=float
+    """A row per group and metric, with the mean of the units' means and its interval."""
+    rows = []
+    for position, group in enumerate(groups):
+        scored = [(group.unit(run), run_values(run.metrics), run.metrics) for run in group.runs]
+        for metric in metrics:
+            rows += [
+                (position, metric, unit, values.get(metric), metric in logged)
+                for unit, values, logged in scored
+            ]
+    keys = ["group", "metric"]
+    runs = pd.DataFrame(rows, columns=[*keys, "unit", "value", "solved"])
+    runs = runs.astype({"value": float, "solved": float}).dropna()
+    by_unit = runs.groupby([*keys, "unit"]).mean().groupby(keys)
+    frame = runs.groupby(keys, sort=False).agg(
+        std=("value", "std"), n=("value", "size"), success_rate=("solved", "mean")
     )
-    logged = pd.DataFrame([run.metrics for run in runs], columns=list(metrics), dtype=float).notna()
-    by_run = values.groupby(position)
-    units = np.array([group.unit(run) for group in groups for run in group.runs])
-    solved = logged & values.notna()
-
-    def per_unit(frame: pd.DataFrame) -> Any:
-        return frame.groupby([position, units]).mean().groupby(level=0)
-
-    by_unit = per_unit(values)
-    successes = per_unit(solved.astype(float).where(values.notna())).sum().to_numpy()
-    n = by_run.count().to_numpy()
-    share = solved.groupby(position).sum().to_numpy() / np.maximum(n, 1)
-    mean = by_unit.sum().to_numpy() / np.where(successes > 0, successes, np.nan)
-    overlap = [[splits.overlap(group.runs)] for group in groups]
-    low, high = statistics.t_interval(mean, by_unit.std(), by_unit.count(), overlap)
-    is_fixed = [[splits.is_fixed(group.runs)] for group in groups]
-    low, high = (np.where(is_fixed, np.nan, end) for end in (low, high))
-    floor, ceiling = np.array([limits(metric) for metric in metrics]).reshape(-1, 2).T
     # Only a time can be unsolved. Its mean is then the expected trials, and has no spread.
-    complete = np.where(share == 1, 1.0, np.nan)
-    columns = {
-        "group": np.arange(len(groups))[:, None],
-        "metric": np.array(metrics, dtype=object),
-        "mean": mean,
-        "std": by_run.std().to_numpy() * complete,
-        "n": n,
-        "n_data_seeds": by_unit.count().to_numpy(),
-        "ci_low": low.clip(floor, ceiling) * complete,
-        "ci_high": high.clip(floor, ceiling) * complete,
-        "success_rate": np.where([is_time(metric) for metric in metrics], share, np.nan),
-    }
-    return pd.DataFrame({name: np.broadcast_to(c, n.shape)[n > 0] for name, c in columns.items()})
+    frame["mean"] = by_unit["value"].sum() / by_unit["solved"].sum().replace(0, np.nan)
+    frame["n_data_seeds"], frame["unit_std"] = by_unit.size(), by_unit["value"].std()
+    frame = frame.reset_index()
+    frame.loc[frame["success_rate"] < 1, ["std", "unit_std"]] = np.nan
+    frame["success_rate"] = frame["success_rate"].where(frame["metric"].map(is_time))
+
+    overlaps = [splits.overlap(group.runs) for group in groups]
+    fixed = [position for position, group in enumerate(groups) if splits.is_fixed(group.runs)]
+    spread = frame["unit_std"].mask(frame["group"].isin(fixed))
+    overlap = [overlaps[position] for position in frame["group"]]
+    ends = statistics.t_interval(frame["mean"], spread, frame["n_data_seeds"], overlap)
+    frame["ci_low"], frame["ci_high"] = (within_limits(end, frame["metric"]) for end in ends)
+    return frame[[*keys, "mean", "std", "n", "n_data_seeds", "ci_low", "ci_high", "success_rate"]]
+
+
+def within_limits(values: ArrayLike, metrics: Iterable[str]) -> statistics.Floats:
+    """Each value clipped to the range of its metric."""
+    floor, ceiling = np.reshape([limits(metric) for metric in metrics], (-1, 2)).T
+    return np.asarray(np.clip(values, floor, ceiling))
 
 
 def time_to_100(groups: Sequence[Group], metric: str) -> pd.DataFrame:
-    rows = []
-    for position, group in enumerate(groups):
-        spent, solved, units = observe(group, metric)
-        if len(spent):
-            counts = len(spent), len(set(units)), int(solved.sum()), solved.mean()
-            times = (
-                statistics.expected_trials(spent, solved, units),
-                statistics.median_trials(spent, solved),
-            )
-            rows.append((position, metric, *counts, *times))
+    frame = summary(groups, [metric]).rename(columns={"mean": "expected_trials"})
+    times = [observe(groups[position], metric) for position in frame["group"]]
+    frame["n_solved"] = [solved.sum() for _, solved, _ in times]
+    frame["median_trials"] = [statistics.median_trials(spent, solved) for spent, solved, _ in times]
     columns = ["n", "n_data_seeds", "n_solved", "success_rate", "expected_trials", "median_trials"]
-    return pd.DataFrame(rows, columns=["group", "metric", *columns])
+    return frame[["group", "metric", *columns]]
 
 
 def share_solved(groups: Sequence[Group], metric: str) -> pd.DataFrame:
@@ -107,20 +101,17 @@ def share_solved(groups: Sequence[Group], metric: str) -> pd.DataFrame:
 
 
 def tuned_choices(groups: Sequence[Group]) -> pd.DataFrame:
-    rows = []
-    for position, group in enumerate(groups):
-        if not any(key.startswith("tuned.") for run in group.runs for key in run.params):
-            continue
-        chosen = Counter(
-            (key.removeprefix("tuned."), value)
-            for run in group.runs
-            for key, value in run.params.items()
-            if key.startswith("tuned.")
-        )
-        for name, value in sorted(chosen, key=lambda choice: (choice[0], sort_key(choice[1]))):
-            n = sum(count for (other, _), count in chosen.items() if other == name)
-            rows.append((position, name, value, chosen[name, value], n))
-    return pd.DataFrame(rows, columns=["group", "parameter", "value", "times_chosen", "n"])
+    chosen = Counter(
+        (position, key.removeprefix("tuned."), value)
+        for position, group in enumerate(groups)
+        for run in group.runs
+        for key, value in run.params.items()
+        if key.startswith("tuned.")
+    )
+    choices = sorted(chosen, key=lambda choice: (*choice[:2], sort_key(choice[2])))
+    frame = pd.DataFrame(choices, columns=["group", "parameter", "value"])
+    frame["times_chosen"] = [chosen[choice] for choice in choices]
+    return frame.assign(n=frame.groupby(["group", "parameter"])["times_chosen"].transform("sum"))
 
 
 def correlations(groups: Sequence[Group], xs: Sequence[str], y: str) -> pd.DataFrame:

@@ -25,7 +25,7 @@ from knowgen.report.page import findings
 from knowgen.report.page.contents import Item, contents, default_sections
 from knowgen.report.page.sections import Section, check_sections
 from knowgen.report.page.terms import terms_in
-from knowgen.report.tables import labels, markup
+from knowgen.report.tables import markup, settings
 from knowgen.report.tables.latex import latex
 
 logger = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class _Report:
         try:
             check_keys(section.keys, self.comparison.runs)
             part = self.comparison.narrowed(section.select, section.pool, self.added)
-            context = labels.context(part, of_all=section.make is not None)
+            context = settings.context(part, of_all=section.make is not None)
             self.text += [context, *map(part.name, part.groups)]
             found = section.make() if section.make else contents(part, section)
             shown = [self._keep(item, section, part, context) for item in found]
@@ -94,14 +94,14 @@ class _Report:
         stem = f"{folder}/{self.counts[folder]:02}-{slug or section.kind}"
         entry = {"number": self.counts[folder], "stem": stem}
         if not isinstance(item, Chart):
-            self.files[f"{stem}.csv"] = markup.csv(labels.with_context(part, item.data)).encode()
+            self.files[f"{stem}.csv"] = markup.csv(settings.with_context(part, item.data)).encode()
             self.files[f"{stem}.tex"] = f"{latex(item, context)}\n".encode()
             self.text += [*item.header, *item.rows[0], *item.notes]
             caption, is_long = self._caption(item.notes, part), len(item.rows) > _LONG_TABLE
             return entry | {"table": markup.html(item), "caption": caption, "is_long": is_long}
 
         self.text.append(item.caption)
-        notes = [] if section.make else labels.setting_notes(part)
+        notes = [] if section.make else settings.setting_notes(part)
         png, pdf = item.png_and_pdf()
         self.files |= {f"{stem}.png": png, f"{stem}.pdf": pdf}
         return entry | {
@@ -113,7 +113,7 @@ class _Report:
 
     def _caption(self, notes: Sequence[str], part: GroupedRuns) -> str:
         caption = " ".join(note for note in notes if note not in self.just_said)
-        self.just_said = labels.other_differences(part)
+        self.just_said = settings.other_differences(part)
         return caption
 
 
@@ -146,7 +146,7 @@ def write_report(
         for section in planned:
             report.add(section, optional=sections is None)
     report.files[PAGE] = _render(report, title or findings.title(comparison), description).encode()
-    summary = labels.with_context(comparison, comparison.summary())
+    summary = settings.with_context(comparison, comparison.summary())
     report.files["tables/summary.csv"] = markup.csv(summary).encode()
 
     try:
@@ -176,22 +176,22 @@ def _cannot_write(page: Path, error: OSError) -> KnowgenError:
 
 
 def _render(report: _Report, title: str, description: str) -> str:
-    comparison = report.comparison
+    comparison, groups = report.comparison, report.comparison.groups
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
-    settings = [group.settings for group in comparison.groups]
+    shared = set.intersection(*(set(group.settings.items()) for group in groups))
     return environment.from_string(template).render(
         title=title,
         description=_paragraphs(description),
-        extent=f"{counted(len(comparison.runs), 'run')} in {counted(len(settings), 'group')}",
+        extent=f"{counted(len(comparison.runs), 'run')} in {counted(len(groups), 'group')}",
         versions=sorted({_version(run) for run in comparison.runs} - {""}),
         notices=comparison.notices,
         sections=report.sections,
         terms=terms_in(" ".join([description, *report.text])),
-        shared=sorted(set(settings[0].items()).intersection(*(s.items() for s in settings))),
+        shared=sorted(shared),
         groups=[
             (comparison.name(group), [_run_link(comparison, run) for run in group.runs])
-            for group in comparison.groups
+            for group in groups
         ],
     )
 

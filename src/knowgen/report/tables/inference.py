@@ -6,42 +6,22 @@ from typing import Any
 
 import pandas as pd
 
-from knowgen.metrics import NOTHING, interval, is_time, show
+from knowgen.metrics import interval, is_time, show
 from knowgen.report.analysis import splits
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.paired_tests import TOO_FEW, is_too_short
 from knowgen.report.analysis.param_values import counted, short_key
 from knowgen.report.analysis.statistics import MIN_PAIRS
-from knowgen.report.tables.display_table import DisplayTable
-from knowgen.report.tables.labels import setting_notes
+from knowgen.report.tables.display_table import DisplayTable, formatted
+from knowgen.report.tables.settings import setting_notes
 
 
 def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> DisplayTable:
     """The rows of `Comparison.tests`."""
-    names = ["setting", "a", "b"] if data["setting"].any() else ["a", "b"]
-    has_verdicts = not is_too_short(data)
-    rows = []
-    for row in data.to_dict("records"):
-        metric, needed = row["metric"], row["seeds_needed"]
-        by = f", by {short_key(row['between'])}" if row["between"] else ""
-        labels = [comparison.label(metric) + by, *(row[name] for name in names)]
-        if is_time(metric) and row["n_data_seeds"]:
-            labels[-2] += f" ({row['success_rate_a']:.0%})"
-            labels[-1] += f" ({row['success_rate_b']:.0%})"
-        bounds = interval(metric, row["ci_low"], row["ci_high"])
-        cells = [
-            f"{show(metric, row['difference'])}\n{bounds}".strip(),
-            _rounded(row["effect_size"]),
-            f"{row['n_data_seeds']} ({row['n_a']}+{row['n_b']})",
-        ]
-        verdict = [
-            "<0.001" if row["p_holm"] < 0.001 else _rounded(row["p_holm"], 3),
-            row["verdict"] + ("" if math.isnan(needed) else f" (needs {needed:.0f})"),
-        ]
-        rows.append([*labels, *cells, *(verdict if has_verdicts else [])])
-    header = ["metric", *names[:-2], "A", "B"]
-    header += ["A − B", "effect", _units_header(comparison)]
-    if has_verdicts:
+    rows = [_test_cells(comparison, row) for row in data.to_dict("records")]
+    labels = ["metric", "setting", "A", "B"] if data["setting"].any() else ["metric", "A", "B"]
+    header = [*labels, "A − B", "effect", _units_header(comparison)]
+    if not is_too_short(data):
         header += ["Holm p", "verdict"]
         notes = _test_notes(comparison, data)
     else:
@@ -51,7 +31,29 @@ def tests_table(comparison: GroupedRuns, data: pd.DataFrame) -> DisplayTable:
             "not corrected for the number of rows. The effect is Cohen's dz."
         ]
     notes += _value_notes(comparison, data) + setting_notes(comparison)
-    return DisplayTable(header, rows, 1 + len(names), data, notes, has_headings=True)
+    cells = [[row[name] for name in header] for row in rows]
+    return DisplayTable(header, cells, len(labels), data, notes, has_headings=True)
+
+
+def _test_cells(comparison: GroupedRuns, row: dict[Any, Any]) -> dict[str, str]:
+    metric, needed = row["metric"], row["seeds_needed"]
+    by = f", by {short_key(row['between'])}" if row["between"] else ""
+    bounds = interval(metric, row["ci_low"], row["ci_high"])
+    cells = {
+        "metric": comparison.label(metric) + by,
+        "setting": row["setting"],
+        "A": row["a"],
+        "B": row["b"],
+        "A − B": f"{show(metric, row['difference'])}\n{bounds}".strip(),
+        "effect": formatted(row["effect_size"], "z.2f"),
+        _units_header(comparison): f"{row['n_data_seeds']} ({row['n_a']}+{row['n_b']})",
+        "Holm p": "<0.001" if row["p_holm"] < 0.001 else formatted(row["p_holm"], ".3f"),
+        "verdict": row["verdict"] + ("" if math.isnan(needed) else f" (needs {needed:.0f})"),
+    }
+    if is_time(metric) and row["n_data_seeds"]:
+        cells["A"] += f" ({row['success_rate_a']:.0%})"
+        cells["B"] += f" ({row['success_rate_b']:.0%})"
+    return cells
 
 
 def _test_notes(comparison: GroupedRuns, data: pd.DataFrame) -> list[str]:
@@ -89,7 +91,8 @@ def correlation_table(
 
     def cell(row: dict[Any, Any], rho: str) -> str:
         low, high = row[f"{rho}_low"], row[f"{rho}_high"]
-        return _rounded(row[rho]) + (f"\n[{low:z.2f}, {high:z.2f}]" if high > low else "")
+        bounds = f"\n[{low:z.2f}, {high:z.2f}]" if high > low else ""
+        return formatted(row[rho], "z.2f") + bounds
 
     rows = [
         [
@@ -108,14 +111,9 @@ def correlation_table(
     ]
     if is_time(against):
         notes.append("Runs that never reached 100% tie for the last rank.")
-    return DisplayTable(
-        ["metric", _units_header(comparison), "ρ", "ρ within settings"], rows, 1, data, notes
-    )
+    header = ["metric", _units_header(comparison), "ρ", "ρ within settings"]
+    return DisplayTable(header, rows, 1, data, notes)
 
 
 def _units_header(comparison: GroupedRuns) -> str:
     return f"{comparison.unit.removeprefix('data ')}s (runs)"
-
-
-def _rounded(value: float, digits: int = 2) -> str:
-    return NOTHING if math.isnan(value) else f"{value:z.{digits}f}"

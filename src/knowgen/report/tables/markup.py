@@ -15,7 +15,7 @@ from knowgen.report.tables.display_table import DisplayTable
 
 _GAP = "  "
 _LONGEST_NUMBER = 26
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*|<>&$~]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[]")
 
 
@@ -125,21 +125,20 @@ def csv(data: pd.DataFrame) -> str:
 
 
 def one_line(text: str) -> str:
-    return _CONTROL.sub(" ", text).replace("\n", " ")
+    return _CONTROL.sub(" ", text)
 
 
 def _aligned(column: list[str], *, is_label: bool) -> list[str]:
     """The column padded to one width, with its ± signs one above another."""
     head, *cells = column
-    if not is_label and any(" ± " in cell for cell in cells):
+    # A time with no spread has only its count of runs to line up.
+    if not is_label and not any("/" in cell for cell in cells):
         tails = [len(cell.partition(" ± ")[2]) for cell in cells]
-        # A time with no spread has only its count of runs to line up.
-        if not any("/" in cell for cell in cells):
-            longest = max(tails)
-            cells = [
-                cell + " " * (longest - tail) if tail else cell
-                for cell, tail in zip(cells, tails, strict=True)
-            ]
-    widths = [cell_len(cell) for cell in (head, *cells)]
-    pads = [" " * (widest - width) for widest in [max(widths)] for width in widths]
-    return [c + pad if is_label else pad + c for c, pad in zip((head, *cells), pads, strict=True)]
+        longest = max(tails, default=0)
+        cells = [
+            cell + " " * (longest - tail) if tail else cell
+            for cell, tail in zip(cells, tails, strict=True)
+        ]
+    width = max(map(cell_len, [head, *cells]))
+    pads = {cell: " " * (width - cell_len(cell)) for cell in (head, *cells)}
+    return [cell + pads[cell] if is_label else pads[cell] + cell for cell in (head, *cells)]

@@ -4,10 +4,9 @@ import re
 
 import pandas as pd
 
-from knowgen.metrics import NOTHING
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.rule_stability import MIN_OVERLAP
-from knowgen.report.tables.display_table import DisplayTable
+from knowgen.report.tables.display_table import DisplayTable, formatted, out_of
 from knowgen.report.tables.labels import by_group, under_headings
 
 _MOST_RECURRING, _MOST_SINGLE = 8, 3
@@ -24,8 +23,8 @@ def _counts(comparison: GroupedRuns, rules: pd.DataFrame) -> DisplayTable:
     kinds = {"n_in_most": is_usual, "n_in_some": ~is_usual & ~is_single, "n_in_one": is_single}
     counts = pd.DataFrame(kinds).groupby(level=0).sum()
     data = rules[[*comparison.keys, "n_data_seeds"]].groupby(level=0).first().join(counts)
-    rows = [[f"{n:,}" for n in row] for row in data[["n_data_seeds", *kinds]].to_numpy()]
     header = ["data seeds", "rules in most seeds", "in several", "in one only"]
+    cells = data[["n_data_seeds", *kinds]].map("{:,}".format).set_axis(header, axis=1)
     notes = [
         "Distinct learned rules, by how many data seeds have them. Two rules are the same if they "
         f"have one class and share {MIN_OVERLAP:.0%} of the file's rows that either covers, "
@@ -33,7 +32,7 @@ def _counts(comparison: GroupedRuns, rules: pd.DataFrame) -> DisplayTable:
     ]
     if not rules["is_whole"].all():
         notes.append("Of a large model or file, only the main rules and a sample of rows are used.")
-    return by_group(comparison, data, header, rows, notes)
+    return by_group(comparison, data, cells, notes)
 
 
 def _rules(comparison: GroupedRuns, data: pd.DataFrame) -> DisplayTable:
@@ -41,37 +40,33 @@ def _rules(comparison: GroupedRuns, data: pd.DataFrame) -> DisplayTable:
     parts = data[~is_single].groupby(level=0).head(_MOST_RECURRING)
     shown = pd.concat([parts, data[is_single].groupby(level=0).head(_MOST_SINGLE)])
     shown = shown.sort_index(kind="stable")
-    rows = [
-        (
-            position,
-            [
-                _LONG_THRESHOLD.sub(lambda number: f"{float(number[0]):.6g}", row["rule"]),
-                f"{row['n_seeds']} of {row['n_data_seeds']}",
-                str(row["n_wordings"]),
-                f"{row['share']:.1%}",
-                f"{row['test_rows']:,.1f}",
-                NOTHING if pd.isna(row["test_precision"]) else f"{row['test_precision']:.3f}",
-            ],
-        )
-        for position, row in zip(shown.index, shown.to_dict("records"), strict=True)
-    ]
-    header = ["rule", "seeds", "wordings", "rows covered", "test rows", "test precision"]
+    cells = {
+        "rule": shown["rule"].str.replace(_LONG_THRESHOLD, _rounded, regex=True),
+        "seeds": out_of(shown["n_seeds"], shown["n_data_seeds"]),
+        "wordings": shown["n_wordings"].astype(str),
+        "rows covered": shown["share"].apply(formatted, spec=".1%"),
+        "test rows": shown["test_rows"].apply(formatted, spec=",.1f"),
+        "test precision": shown["test_precision"].apply(formatted, spec=".3f"),
+    }
     notes = [
         "The rules that come back most often, each in one of its wordings, and then the largest "
         "that appear once. Test rows are a mean over the seeds that have the rule, and precision "
         "is over all those rows. A rule of a list covers only the rows that reach it."
     ]
-    if len(rows) < len(data):
+    if len(shown) < len(data):
         notes.append(f"The CSV has all {len(data):,} rules.")
-    return under_headings(comparison, data, header, rows, notes)
+    return under_headings(comparison, data, cells, notes)
+
+
+def _rounded(number: re.Match[str]) -> str:
+    return f"{float(number[0]):.6g}"
 
 
 def untestable_table(comparison: GroupedRuns) -> DisplayTable:
     """A row for each concept's rule that has an untestable part."""
     data = comparison.untestable_rules()[["inputs", "rule", "untestable"]].drop_duplicates()
-    rows = [list(row) for row in data.itertuples(index=False)]
     notes = [
         "What no row of the file can test: a rule that covers none, or a condition that no row of "
         "another class breaks alone. It is neither recovered nor missed, and %[R] leaves it out."
     ]
-    return DisplayTable(["file", "rule", "untestable"], rows, 3, data, notes)
+    return DisplayTable(["file", "rule", "untestable"], data.to_numpy().tolist(), 3, data, notes)

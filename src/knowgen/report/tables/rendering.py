@@ -5,7 +5,6 @@ import math
 import shutil
 from dataclasses import replace
 from html import escape
-from typing import Any
 
 import pandas as pd
 
@@ -14,7 +13,7 @@ from knowgen.metrics import IF_THERE_IS_ROOM, METRICS, RECOVERED
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.analysis.selection import EXPERIMENT
-from knowgen.report.tables import inference, labels, markup, results, rules
+from knowgen.report.tables import inference, markup, results, rules, settings
 from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.latex import latex
 
@@ -38,9 +37,8 @@ def render(comparison: GroupedRuns, format: str = "table", *, tests: bool = Fals
         metrics = comparison.asked_metrics
         estimated = [m for m in metrics if any(group.mark(m) for group in comparison.groups)]
         flags = [str(METRICS[metric].exact_if) for metric in estimated]
-        return _data(
-            labels.with_context(comparison, comparison.summary([*metrics, *flags])), format
-        )
+        summary = comparison.summary([*metrics, *flags])
+        return _data(settings.with_context(comparison, summary), format)
 
     parts = comparison.by_experiment()
     tested = {name: part.tests() for name, part in parts.items()} if tests else {}
@@ -51,7 +49,7 @@ def render(comparison: GroupedRuns, format: str = "table", *, tests: bool = Fals
             "share a metric, or more that differ in one setting at a time."
         )
     if format in ("csv", "json"):
-        frames = {name: labels.with_context(parts[name], data) for name, data in tested.items()}
+        frames = {name: settings.with_context(parts[name], data) for name, data in tested.items()}
         data = pd.concat(frames, names=[EXPERIMENT])
         return _data(data.reset_index(level=0, drop="" in tested), format)
     blocks = (_blocks(name, part, tested.get(name), format) for name, part in parts.items())
@@ -79,7 +77,7 @@ def _tables(comparison: GroupedRuns, *, intervals: bool) -> list[DisplayTable]:
 
 
 def _context(experiment: str, comparison: GroupedRuns) -> str:
-    return f"{EXPERIMENT}={experiment} " * bool(experiment) + labels.context(comparison)
+    return (f"{EXPERIMENT}={experiment} " if experiment else "") + settings.context(comparison)
 
 
 def _blocks(
@@ -96,7 +94,7 @@ def _blocks(
         return [markup.markdown_text(context), *map(markup.markdown, shown)]
     width = shutil.get_terminal_size(_PIPED_SIZE).columns
     if len(comparison.groups) == 1:
-        shown[0] = _upright(shown[0])
+        shown[0] = _row_per_metric(comparison, shown[0])
     elif not (comparison.asked_metrics or markup.fits(shown[0], width)):
         main = [m for m in comparison.headline_metrics if m not in IF_THERE_IS_ROOM]
         shown[0] = results.summary_table(comparison, main)
@@ -107,20 +105,17 @@ def _blocks(
     return [markup.paragraph(context, width), *(markup.terminal(table, width) for table in shown)]
 
 
-def _upright(table: DisplayTable) -> DisplayTable:
-    """A single group reads better with a row per metric, where its name fits as well."""
-    metrics, n_runs = list(table.data["metric"]), table.rows[0][0]
-    cells = list(zip(table.header, table.rows[0], strict=True))[len(table.header) - len(metrics) :]
-    rows = [[metric, *cell, n_runs] for metric, cell in zip(metrics, cells, strict=True)]
+def _row_per_metric(comparison: GroupedRuns, table: DisplayTable) -> DisplayTable:
+    """The summary of a single group, transposed, so that each metric's name fits as well."""
+    cells = dict(zip(table.header, table.rows[0], strict=True))
+    titles = {metric: comparison.label(metric) for metric in table.data["metric"]}
+    rows = [[name, title, cells[title], table.rows[0][0]] for name, title in titles.items()]
     return replace(table, header=["metric", "meaning", "mean ± std", "n"], rows=rows, n_labels=2)
 
 
 def _data(data: pd.DataFrame, format: str) -> str:
     if format == "csv":
         return markup.csv(data)
-
-    def plain(value: Any) -> Any:
-        return None if isinstance(value, float) and not math.isfinite(value) else value
-
-    rows = [{name: plain(value) for name, value in row.items()} for row in data.to_dict("records")]
+    is_null = data.isna() | data.isin([math.inf, -math.inf])
+    rows = data.astype(object).mask(is_null, None).to_dict("records")
     return json.dumps(rows, indent=2, ensure_ascii=False) + "\n"

@@ -1,16 +1,17 @@
 """The tables of each group's results: means, times, rows needed and tuned values."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+import pandas as pd
 
 from knowgen import metrics as metric_names
 from knowgen.metrics import ESTIMATE, NOTHING, RECOVERED, interval, is_time, show
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.rows_needed import SIZE
-from knowgen.report.tables.display_table import DisplayTable
+from knowgen.report.tables.display_table import DisplayTable, formatted
 from knowgen.report.tables.labels import ESTIMATE_NOTE, by_group
 
 
@@ -21,20 +22,17 @@ def summary_table(
     wanted = metric_names.with_companions(metrics or comparison.headline_metrics, precision=True)
     shown = [metric for metric in wanted if metric in comparison.available_metrics]
     data, groups = comparison.summary(shown), comparison.groups
-    cells: dict[int, dict[str, str]] = defaultdict(dict)
+    rows = [dict.fromkeys(shown, NOTHING) for _ in groups]
     for position, row in zip(data.index, data.itertuples(index=False), strict=True):
-        cells[position][str(row.metric)] = _estimate(row, groups[position], intervals)
+        rows[position][str(row.metric)] = _estimate(row, groups[position], intervals)
+    cells = pd.DataFrame(rows, range(len(groups))).rename(columns=comparison.label)
 
-    counts = {"n": [len(group.runs) for group in groups]}
-    unit, n_units = comparison.unit, [group.n_units for group in groups]
-    if n_units != counts["n"]:
-        counts[f"{unit}s"] = n_units
-    rows = [
-        [*(str(c[i]) for c in counts.values()), *(cells[i].get(m, NOTHING) for m in shown)]
-        for i in range(len(groups))
-    ]
+    unit, has_replicates = comparison.unit, any(g.n_units < len(g.runs) for g in groups)
+    if has_replicates:
+        cells.insert(0, f"{unit}s", [str(group.n_units) for group in groups])
+    cells.insert(0, "n", [str(len(group.runs)) for group in groups], allow_duplicates=True)
     notes = ["Mean ± standard deviation over n runs."]
-    if unit == "concept" and len(counts) == 1:
+    if unit == "concept" and not has_replicates:
         notes.append("Each run of a group has a concept of its own.")
     if not all(group.is_balanced for group in groups):
         notes.append(
@@ -53,41 +51,37 @@ def summary_table(
     ceilings = {run.metrics.get("bayes_accuracy", 1.0) for run in comparison.runs}
     if len(ceilings) == 1 and (ceiling := ceilings.pop()) < 1 and "test_accuracy" in shown:
         notes.append(f"The Bayes accuracy is {ceiling:.3f}.")
-    header = [*counts, *map(comparison.label, shown)]
-    return by_group(comparison, data, header, rows, notes, positions=range(len(groups)))
+    return by_group(comparison, data, cells, notes)
 
 
 def time_table(comparison: GroupedRuns, metric: str) -> DisplayTable:
     data = comparison.time_to_100(metric)
-    rows = [
-        [
-            f"{row['n_solved']}/{row['n']}",
-            str(row["n_data_seeds"]),
-            f"{row['success_rate']:.0%}",
-            show(metric, row["expected_trials"]),
-            show(metric, row["median_trials"]),
-        ]
-        for row in data.to_dict("records")
-    ]
-    header = ["solved", f"{comparison.unit}s", "success rate", "expected trials", "median trials"]
+    cells = {
+        "solved": [f"{row.n_solved}/{row.n}" for row in data.itertuples()],
+        f"{comparison.unit}s": data["n_data_seeds"].astype(str),
+        "success rate": data["success_rate"].apply(formatted, spec=".0%"),
+        "expected trials": [show(metric, trials) for trials in data["expected_trials"]],
+        "median trials": [show(metric, trials) for trials in data["median_trials"]],
+    }
     note = (
         f"Time to {metric_names.goal(metric)}. Expected trials are all the trials spent, in failed "
         f"runs too, per success, with the same weight for each {comparison.unit}. The median is "
         "absent where half of the runs never got there."
     )
-    return by_group(comparison, data, header, rows, [note])
+    return by_group(comparison, data, cells, [note])
 
 
 def rows_needed_table(comparison: GroupedRuns) -> DisplayTable:
     """The rows of `Comparison.rows_needed`."""
     data = comparison.rows_needed()
-    columns = {"rows needed": rows_text}
-    columns |= {"times the fewest": ratio_text} if data["ratio"].notna().any() else {}
-    rows = []
-    for row in data.to_dict("records"):
-        texts = [text_of(row) for text_of in columns.values()]
-        cells = [f"{value}\n[{ends}]" if ends else value for value, ends in texts]
-        rows.append([ESTIMATE * (not row[RECOVERED.exact_if]) + cells[0], *cells[1:]])
+    needs = data.to_dict("records")
+    cells = pd.DataFrame(index=data.index)
+    cells["rows needed"] = [
+        ("" if need[RECOVERED.exact_if] else ESTIMATE) + _with_interval(*rows_text(need))
+        for need in needs
+    ]
+    if data["ratio"].notna().any():
+        cells["times the fewest"] = [_with_interval(*ratio_text(need)) for need in needs]
     notes = [
         f"The n_train at which half of the {comparison.unit}s reach 100% [R], interpolated, with "
         "95% intervals."
@@ -95,7 +89,7 @@ def rows_needed_table(comparison: GroupedRuns) -> DisplayTable:
     if data[["ci_low", "ci_high"]].isin([0, math.inf]).any(axis=None):
         notes.append("An interval is open where it runs past the sizes that were tried.")
     notes += [] if data[RECOVERED.exact_if].all() else [ESTIMATE_NOTE]
-    return by_group(comparison, data, list(columns), rows, notes, without=SIZE)
+    return by_group(comparison, data, cells, notes, without=SIZE)
 
 
 def rows_text(need: Mapping[Any, Any]) -> tuple[str, str]:
@@ -113,6 +107,10 @@ def ratio_text(need: Mapping[Any, Any]) -> tuple[str, str]:
     return f"{need['ratio']:.1f}", _span(need["ratio_low"], need["ratio_high"], ".1f")
 
 
+def _with_interval(value: str, ends: str) -> str:
+    return f"{value}\n[{ends}]" if ends else value
+
+
 def _span(low: float, high: float, digits: str) -> str:
     """An interval in words, where an end of 0 or infinity is open."""
     if not low < high:
@@ -124,15 +122,11 @@ def _span(low: float, high: float, digits: str) -> str:
 
 def tuned_table(comparison: GroupedRuns) -> DisplayTable:
     data = comparison.tuned_choices()
-    chosen: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for position, row in zip(data.index, data.to_dict("records"), strict=True):
-        chosen[position, row["parameter"]].append(f"{row['value']} (×{row['times_chosen']})")
-    rows = [[parameter, ", ".join(values)] for (_, parameter), values in chosen.items()]
+    choices = pd.Series([f"{row.value} (×{row.times_chosen})" for row in data.itertuples()])
+    chosen = choices.groupby([data.index, data["parameter"].to_numpy()]).agg(", ".join)
+    cells = chosen.rename_axis([None, "tuned"]).reset_index("tuned", name="chosen")
     notes = ["The values that cross-validation chose, and in how many runs."]
-    positions = [position for position, _ in chosen]
-    return by_group(
-        comparison, data, ["tuned", "chosen"], rows, notes, n_labels=2, positions=positions
-    )
+    return by_group(comparison, data, cells, notes, n_labels=2)
 
 
 def _estimate(row: Any, group: Group, intervals: bool) -> str:
@@ -140,9 +134,8 @@ def _estimate(row: Any, group: Group, intervals: bool) -> str:
     if not math.isnan(row.std):
         text += f" ± {show(row.metric, row.std)}"
     if is_time(row.metric):
-        text = (
-            f"{text if row.success_rate else 'never'} ({round(row.success_rate * row.n)}/{row.n})"
-        )
+        text = text if row.success_rate else "never"
+        text += f" ({round(row.success_rate * row.n)}/{row.n})"
     elif row.n != len(group.runs):
         text += f" (n={row.n})"
     if intervals and row.ci_high > row.ci_low:
