@@ -58,6 +58,12 @@ def test_one_group_has_a_row_per_metric(comparison):
     assert "pct_optimal_strict strict %[O] 75.0 ± 0.0 3" in [" ".join(x.split()) for x in lines]
 
 
+def test_a_metric_that_is_nan_does_not_take_the_place_of_another():
+    runs = [stored(test_accuracy=0.75, train_loss=float("nan"))]
+    text = render(Comparison(runs, Archive(), metrics=["test_accuracy", "train_loss"]))
+    assert "test_accuracy test accuracy 0.750 1" in " ".join(text.split())
+
+
 def test_a_run_without_metrics_still_prints():
     assert "learner=xcs" in render(Comparison([stored()], Archive()), "table")
 

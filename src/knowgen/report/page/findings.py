@@ -78,10 +78,12 @@ def _scores(
 ) -> list[str]:
     sentences = []
     for metric in metrics:
-        means = rows.loc[rows["metric"] == metric, "mean"].dropna().sort_values(kind="stable")
+        means = rows.loc[rows["metric"] == metric, "mean"].sort_values(kind="stable")
         by_value: dict[str, list[Group]] = {}
         for position, mean in zip(means.index, means, strict=True):
-            by_value.setdefault(show(metric, mean), []).append(comparison.groups[position])
+            # Only a time has no mean, where no run got there. It sorts last.
+            value = "“never”" if pd.isna(mean) else show(metric, mean)
+            by_value.setdefault(value, []).append(comparison.groups[position])
         ends = []
         for value in list(by_value)[:1] + list(by_value)[1:][-1:]:
             groups = by_value[value]
@@ -102,8 +104,10 @@ def _scores(
 
 def _tests(comparison: GroupedRuns, metric: str) -> str:
     """The clear differences, from the same family of tests as a default report's table."""
-    tests = comparison.tests([metric], between=main_difference(comparison) or None)
-    tests = tests[(tests["metric"] == metric) & ~tests["verdict"].str.startswith(NOT_TESTED)]
+    family = comparison.asked_metrics or [metric]
+    tests = comparison.tests(family, between=main_difference(comparison) or None)
+    is_compared = (tests["n_data_seeds"] > 0) & ~tests["verdict"].str.startswith(NOT_TESTED)
+    tests = tests[(tests["metric"] == metric) & is_compared]
     if not len(tests):
         return ""
     name, verdicts, units = comparison.label(metric), tests["verdict"], f"{comparison.unit}s"
@@ -140,9 +144,8 @@ def _rows_needed(comparison: GroupedRuns) -> list[str]:
     paragraphs = []
     for task, needs in list(data.groupby(pd.Index(tasks), sort=False))[:_MOST_CONCEPTS]:
         ranked = needs.sort_values(["median_rows", "bound"], ascending=[True, False])
-        goal = f"recover every rule on half of the {comparison.unit}s" + f" with {task}" * bool(
-            task
-        )
+        goal = f"recover every rule on half of the {comparison.unit}s"
+        goal += f" with {task}" if task else ""
         names = [_name(comparison.groups[i], inner) or "the learner" for i in ranked.index]
         paragraphs.append(_ranked_needs(goal, names, ranked.to_dict("records")))
     return paragraphs
@@ -188,9 +191,7 @@ def why_missed(comparison: GroupedRuns) -> list[str]:
                 f"“{row['lacking']}”."
             )
         if n_supported:
-            share = (
-                "all of them" if n_supported == row["n_missed"] else f"the other {n_supported:,}"
-            )
+            share = f"the other {n_supported:,}" if row["n_unsupported"] else "all of them"
             text += f" The rows supported {share}, so there the cause is the learner."
         if n_broken := row["n_supported_broken"]:
             text += (
@@ -203,7 +204,7 @@ def why_missed(comparison: GroupedRuns) -> list[str]:
             true_size = show("n_rules", row["n_rules"] / row["n"])
             text += (
                 f" Its models average {show('n_rules', sum(sizes) / len(sizes))} rules, where the "
-                f"concept has {true_size}{' and a default' * bool(row['n_defaults'])}."
+                f"concept has {true_size}{' and a default' if row['n_defaults'] else ''}."
             )
         paragraphs.append(text)
     return paragraphs
