@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from knowgen import metrics as metric_names
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.param_values import counted
+from knowgen.report.analysis.summaries import within_limits
 
 _MIN_UNITS_FOR_INTERVAL = 5
 
@@ -19,10 +18,8 @@ def with_band(data: pd.DataFrame, unit: str) -> tuple[pd.DataFrame, str]:
     if (has_interval & (data["n_data_seeds"] >= _MIN_UNITS_FOR_INTERVAL)).all():
         words = f"the 95% interval over {count(data['n_data_seeds'], unit)}"
         return data.assign(low=data["ci_low"], high=data["ci_high"]), words
-    floor, ceiling = (
-        np.array([metric_names.limits(name) for name in data["metric"]]).reshape(-1, 2).T
-    )
-    low, high = (np.clip(data["mean"] + sign * data["std"], floor, ceiling) for sign in (-1, 1))
+    low = within_limits(data["mean"] - data["std"], data["metric"])
+    high = within_limits(data["mean"] + data["std"], data["metric"])
     return data.assign(low=low, high=high), "± one standard deviation"
 
 
@@ -33,8 +30,8 @@ def by_group_and_metric(
     return {(comparison.groups[position], metric): rows for (position, metric), rows in parts}
 
 
-def groups_in(comparison: GroupedRuns, data: pd.DataFrame) -> list[Group]:
-    return [comparison.groups[position] for position in sorted(set(data.index))]
+def by_group(comparison: GroupedRuns, data: pd.DataFrame) -> dict[Group, pd.DataFrame]:
+    return {comparison.groups[i]: data.loc[[i]] for i in data.index.unique()}
 
 
 def count(counts: pd.Series, noun: str) -> str:

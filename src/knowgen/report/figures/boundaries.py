@@ -1,6 +1,7 @@
 """The boundary figures that runs stored, side by side."""
 
 import io
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -38,7 +39,7 @@ def boundaries(comparison: GroupedRuns) -> list[Chart]:
 
 
 def _side_by_side(pictures: Sequence[tuple[str, np.ndarray]], n_columns: int) -> Chart:
-    n_rows = -(-len(pictures) // n_columns)
+    n_rows = math.ceil(len(pictures) / n_columns)
     width = PAGE_WIDTH / n_columns
     height = 0.3 + width * max(pixels.shape[0] / pixels.shape[1] for _, pixels in pictures)
     figure = Figure(figsize=(PAGE_WIDTH, n_rows * height), layout="constrained")

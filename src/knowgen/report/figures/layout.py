@@ -1,7 +1,8 @@
 """Grids of panels, and which groups share a panel or a colour."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 from knowgen.report.analysis import grouping
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
-from knowgen.report.figures.style import COLOURS, Looks, add_legend, palette, without_modules, wrap
+from knowgen.report.figures.style import COLOURS, Styles, add_legend, palette, without_modules, wrap
 
 T = TypeVar("T")
 #: The ids of the runs that each line is made of, for lines that no one setting defines.
@@ -19,12 +20,11 @@ NamedLines = Mapping[str, set[str]]
 
 #: Inches: the text of an A4 page with narrow margins.
 PAGE_WIDTH = 7.4
-MAX_COLUMNS = 5
 _MAX_LINES = 7
 _MORE_COLOURS = ("#882255", "#999933", "#332288", "#44aa99", "#000000", "#8c510a")
 _DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (4, 1.2, 1, 1.2)))
 _MARKERS = "osD^v<>PX*hp"
-# Each of these has one look in every figure of every report.
+# Each of these has one style in every figure of every report.
 _FAMILIES = (("ris", "srs", "sis", "rrs"), ("xcs", "ucs", "tree", "knn", "perceptron"))
 
 
@@ -54,7 +54,7 @@ class Panel:
 
 def arrange(
     comparison: GroupedRuns,
-    groups: Sequence[Group],
+    groups: Collection[Group],
     panel_keys: Sequence[str] | None,
     named_lines: NamedLines,
     along: str = "",
@@ -92,9 +92,9 @@ def arrange(
     return panels
 
 
-def line_looks(panels: Sequence[Panel], **fixed: str) -> Looks:
+def line_styles(lines: Iterable[str], **fixed: str) -> Styles:
     """Colour, dashes and marker for each line, so that all stay apart in print and grey."""
-    names = list(dict.fromkeys(name for panel in panels for name in panel.lines))
+    names = list(dict.fromkeys(lines))
     order = next((list(family) for family in _FAMILIES if set(names) <= set(family)), names)
     # Yellow is fine as a fill, and too faint as a line.
     colours: list[Any] = [colour for colour in COLOURS if colour != "#f0e442"]
@@ -116,20 +116,15 @@ def line_looks(panels: Sequence[Panel], **fixed: str) -> Looks:
 
 def pages(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     """The items in as few runs of at most `size` as possible, all about as long."""
-    n_pages = -(-len(items) // size)
+    n_pages = math.ceil(len(items) / size)
     for page in range(n_pages):
         yield items[page * len(items) // n_pages : (page + 1) * len(items) // n_pages]
-
-
-def even_columns(n_cells: int, most: int) -> int:
-    """The fewest columns that need no more rows than `most` columns do."""
-    return -(-n_cells // -(-n_cells // most))
 
 
 def grid(
     n_cells: int, n_columns: int, *, row_height: float = 0, **sharing: Any
 ) -> tuple[Figure, list[Axes]]:
-    n_rows = -(-n_cells // n_columns)
+    n_rows = math.ceil(n_cells / n_columns)
     width = PAGE_WIDTH if n_columns > 1 else 0.65 * PAGE_WIDTH
     row_height = row_height or max(1.6, min(2.5, 0.85 * width / n_columns, 5.7 / n_rows))
     figure = Figure(figsize=(width, n_rows * row_height + 0.65), layout="constrained")
@@ -141,44 +136,19 @@ def grid(
     return figure, cells[:n_cells]
 
 
-def metric_grid(
-    comparison: GroupedRuns, names: Sequence[str], panels: Sequence[Panel]
-) -> tuple[Figure, list[tuple[Axes, str, Panel]]]:
-    """A row per metric and a column per panel; for a single panel, the metrics side by side."""
-    cells = [(name, panel) for name in names for panel in panels]
-    if len(panels) == 1:
-        figure, all_axes = grid(len(cells), 2 if len(cells) == 4 else min(len(cells), 3))
-    else:
-        figure, all_axes = grid(len(cells), len(panels), sharex="col", sharey="row")
-    for axes, (name, panel) in zip(all_axes, cells, strict=True):
-        if panel is panels[0]:
-            axes.set_ylabel(wrap(comparison.label(name), 24))
-        if name == names[0] and len(panels) > 1:
-            axes.set_title(panel_title(panel.title, len(panels)))
-    title_lines = max(axes.get_title().count("\n") for axes in all_axes)
-    figure.set_figheight(figure.get_figheight() + 0.15 * title_lines)
-    if len(panels) == 1 and panels[0].title:
-        figure.suptitle(wrap(panels[0].title, 70), size=9)
-    return figure, [(axes, *cell) for axes, cell in zip(all_axes, cells, strict=True)]
-
-
 def panel_title(title: str, n_columns: int) -> str:
-    width, (title,) = 100 // n_columns, without_modules([title])
-    return (
-        "\n".join(wrap(line, width) for line in title.split(", ")) if len(title) > width else title
-    )
+    width, title = 100 // n_columns, without_modules([title])[0]
+    if len(title) <= width:
+        return title
+    return "\n".join(wrap(part, width) for part in title.split(", "))
 
 
-def label_x(all_axes: Sequence[Axes], text: str, *, once: bool = False) -> None:
-    """Under each column of wide panels, and under the middle one of narrow ones."""
-    specs = [(axes, spec) for axes in all_axes if (spec := axes.get_subplotspec())]
-    bottom = [axes for axes, spec in specs if spec.is_last_row()]
-    for axes in bottom if len(bottom) <= 3 and not once else [bottom[len(bottom) // 2]]:
-        axes.set_xlabel(text)
+def bottom_row(all_axes: Sequence[Axes]) -> list[Axes]:
+    return [axes for axes in all_axes if (spec := axes.get_subplotspec()) and spec.is_last_row()]
 
 
-def legend_below(figure: Figure, looks: Looks) -> None:
-    names = without_modules(list(looks))
-    if named := {name: look for name, look in zip(names, looks.values(), strict=True) if name}:
+def legend_below(figure: Figure, styles: Styles) -> None:
+    names = without_modules(list(styles))
+    if named := {name: style for name, style in zip(names, styles.values(), strict=True) if name}:
         n_rows = add_legend(figure, named, "outside lower center")
         figure.set_figheight(figure.get_figheight() + 0.18 * n_rows)

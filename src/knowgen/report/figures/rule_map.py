@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 
 from knowgen.errors import shortened
 from knowgen.metrics import ESTIMATE, RECOVERED
@@ -21,9 +22,9 @@ from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.rule_outcomes import STATUSES
 from knowgen.report.analysis.selection import CONCEPT
-from knowgen.report.figures import layout
+from knowgen.report.figures import bands, layout
 from knowgen.report.figures.layout import Chart
-from knowgen.report.figures.style import MUTED, Looks, clipped, count_ticks, swatch, without_modules
+from knowgen.report.figures.style import MUTED, Styles, clipped, swatch, without_modules
 from knowgen.report.tables.rules import payoff_note, with_payoffs
 
 _MAX_NAMED_RULES = 56
@@ -36,7 +37,7 @@ _BARS = "The bars give the share of the training rows that each rule matched"
 
 
 @dataclass(frozen=True)
-class _Map:
+class _RuleMap:
     """Some groups of one concept: their rows of data, and the rules from top to bottom."""
 
     groups: Sequence[Group]
@@ -54,7 +55,7 @@ class _Map:
     def shares(self, runs: pd.DataFrame) -> pd.Series:
         return 100 * runs.groupby("rule")["train_share"].mean().reindex(self.rules)
 
-    def key_to_gaps(self) -> Looks:
+    def legend_of_gaps(self) -> Styles:
         has_gaps = any(runs["run_id"].value_counts().min() < len(self.rules) for runs in self.runs)
         return {"does not apply": swatch("white")} if has_gaps else {}
 
@@ -74,8 +75,8 @@ def recovery_maps(comparison: GroupedRuns, statuses: pd.DataFrame) -> list[Chart
             _heat_map(axes, page.matrix(runs, "code"), cmap=colours, vmin=0, vmax=2)
         _add_titles(figure, cells[:-1], titles, page)
         _bars(cells[-1], page.shares(pd.concat(page.runs)))
-        looks = dict(zip(STATUSES, map(swatch, _STATUS_COLOURS), strict=True))
-        layout.legend_below(figure, looks | page.key_to_gaps())
+        styles = dict(zip(STATUSES, map(swatch, _STATUS_COLOURS), strict=True))
+        layout.legend_below(figure, styles | page.legend_of_gaps())
         caption = (
             f"Which of the concept's rules each model's answers follow{page.context}. "
             f"Each column is a run. {_BARS}, over all these runs."
@@ -109,15 +110,15 @@ def discovery_maps(comparison: GroupedRuns, histories: pd.DataFrame) -> list[Cha
             shrink=0.6,
             aspect=35,
             pad=0.02,
-            format=count_ticks(),
+            format=EngFormatter(sep=""),
             ticks=LogLocator(subs=(1, 2, 5) if scale.vmin and last < 100 * scale.vmin else (1,)),
             label="trial at which the rule was first held",
         )
         bar.ax.xaxis.set_minor_locator(NullLocator())
         marks = {"lost and found again": ".", "not held at the end": "x"}
-        looks = {"never held": swatch(_NEVER)} | page.key_to_gaps()
-        looks |= {name: {"ls": "", "marker": mark, "c": "black"} for name, mark in marks.items()}
-        layout.legend_below(figure, looks)
+        styles = {"never held": swatch(_NEVER)} | page.legend_of_gaps()
+        styles |= {name: {"ls": "", "marker": mark, "c": "black"} for name, mark in marks.items()}
+        layout.legend_below(figure, styles)
         caption = (
             f"When each optimal rule was first held{page.context}. Only rule learners that train "
             f"in steps have such a history. Each column is a run. {_BARS}.{payoff_note(histories)}"
@@ -126,23 +127,23 @@ def discovery_maps(comparison: GroupedRuns, histories: pd.DataFrame) -> list[Cha
     return charts
 
 
-def _maps(comparison: GroupedRuns, data: pd.DataFrame, most_groups: int) -> Iterator[_Map]:
-    data = data.drop_duplicates(["run_id", "rule"])
-    position = {comparison.groups[i]: i for i in data.index.unique()}
-    position = {group: i for group, i in position.items() if not group.has_several_concepts}
-    for groups in grouping.split(position, [CONCEPT, VERSION]):
-        shares = data.loc[[position[g] for g in groups]].groupby("rule", sort=False)["train_share"]
+def _maps(comparison: GroupedRuns, data: pd.DataFrame, most_groups: int) -> Iterator[_RuleMap]:
+    rows_of = bands.by_group(comparison, data.drop_duplicates(["run_id", "rule"]))
+    of_one_concept = [group for group in rows_of if not group.has_several_concepts]
+    for groups in grouping.split(of_one_concept, [CONCEPT, VERSION]):
+        shares = pd.concat(rows_of[g] for g in groups).groupby("rule", sort=False)["train_share"]
         rules = list(shares.mean().round(2).sort_values(ascending=False, kind="stable").index)
         for page in layout.pages(groups, most_groups):
             keys = comparison.naming_keys
             shared = [key for key in keys if len(grouping.split(page, [key])) == 1]
             own = [key for key in keys if key not in shared]
-            runs = [data.loc[[position[group]]] for group in page]
+            runs = [rows_of[group] for group in page]
             context = f" ({label})" if (label := page[0].label(shared)) else ""
-            yield _Map(page, without_modules([g.label(own) for g in page]), runs, rules, context)
+            titles = without_modules([group.label(own) for group in page])
+            yield _RuleMap(page, titles, runs, rules, context)
 
 
-def _figure(page: _Map, width_ratios: list[int]) -> tuple[Figure, list[Axes]]:
+def _figure(page: _RuleMap, width_ratios: list[int]) -> tuple[Figure, list[Axes]]:
     height = 1.1 + 0.135 * min(len(page.rules), _MAX_NAMED_RULES)
     figure = Figure(figsize=(layout.PAGE_WIDTH, height), layout="constrained")
     cells = list(figure.subplots(1, len(width_ratios), sharey=True, width_ratios=width_ratios))
@@ -165,7 +166,7 @@ def _short_names(rules: list[str]) -> list[str]:
     return [shortened(rule, _MAX_NAME_LENGTH) for rule in rules]
 
 
-def _add_titles(figure: Figure, cells: Sequence[Axes], titles: list[str], page: _Map) -> None:
+def _add_titles(figure: Figure, cells: Sequence[Axes], titles: list[str], page: _RuleMap) -> None:
     """Level where they fit over their panels, and else upright."""
     are_named = len(page.rules) <= _MAX_NAMED_RULES
     names = min(max(map(len, page.rules)), _MAX_NAME_LENGTH) * are_named
@@ -177,8 +178,8 @@ def _add_titles(figure: Figure, cells: Sequence[Axes], titles: list[str], page: 
     figure.set_figheight(figure.get_figheight() + (0.06 * longest if longest > n_letters else 0.2))
 
 
-def _heat_map(axes: Axes, values: np.ndarray, **colouring: object) -> None:
-    axes.imshow(values, aspect="auto", interpolation="none", **colouring)  # type: ignore[arg-type]
+def _heat_map(axes: Axes, values: np.ndarray, **colouring: Any) -> None:
+    axes.imshow(values, aspect="auto", interpolation="none", **colouring)
     if len(values) <= _MAX_NAMED_RULES:
         axes.hlines(np.arange(len(values)) + 0.5, -0.5, values.shape[1] - 0.5, "white", lw=0.5)
     axes.set(xticks=[], xlim=(-0.5, values.shape[1] - 0.5), ylim=(len(values) - 0.5, -0.5))
@@ -195,7 +196,7 @@ def _bars(axes: Axes, shares: pd.Series, widest: float = 0) -> None:
     axes.tick_params(left=False, labelsize=7)
 
 
-def _discovery(axes: Axes, page: _Map, runs: pd.DataFrame, scale: LogNorm) -> None:
+def _discovery(axes: Axes, page: _RuleMap, runs: pd.DataFrame, scale: LogNorm) -> None:
     first_found = page.matrix(runs, "first_found")
     _heat_map(axes, first_found, cmap=_TIMES, norm=scale)
     depth = np.ma.filled(scale(first_found.ravel()), np.inf).reshape(first_found.shape)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -27,7 +26,7 @@ def scores(comparison: GroupedRuns, metrics: Sequence[str]) -> list[Chart]:
     heading_keys = grouping.naming_keys(grouping.split(comparison.groups, outer), outer)
     caption = f"Mean over {bands.count(data['n'], 'run')}, with {band}."
     charts = []
-    for page in layout.pages(bands.groups_in(comparison, data), _MOST_ROWS):
+    for page in layout.pages(list(bands.by_group(comparison, data)), _MOST_ROWS):
         lines: list[tuple[str, Group | None]] = []
         for block in grouping.split(page, outer):
             keys = grouping.naming_keys([[group] for group in block], inner)
@@ -61,7 +60,7 @@ def scores(comparison: GroupedRuns, metrics: Sequence[str]) -> list[Chart]:
             axes.tick_params(left=False)
             axes.grid()
         first = all_axes[0]
-        first.set_yticks(np.arange(len(lines)), names)
+        first.set_yticks(range(len(lines)), names)
         first.set_ylim(len(lines) - 0.4, -0.6)
         for text, (_, group) in zip(first.get_yticklabels(), lines, strict=True):
             text.set_fontweight("normal" if group else "bold")

@@ -1,4 +1,4 @@
-"""The look that all figures share."""
+"""The style that all figures share."""
 
 import math
 import re
@@ -14,16 +14,20 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
-#: For each entry of a legend, the arguments of a `Line2D`.
-Looks = dict[str, dict[str, Any]]
+#: The arguments of a `Line2D`.
+Style = dict[str, Any]
+#: The style of each entry of a legend.
+Styles = dict[str, Style]
 
 INK = "#1c1c1c"
 MUTED = "#666666"
 #: Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#555555")
+#: For a line of reference, such as a change of concept.
+DASHED: Style = {"color": INK, "linestyle": (0, (2, 2)), "linewidth": 0.9}
 
 _IMPORT_PATH = re.compile(r"(?<![^\s(])(?:[^\W\d]\w*\.)+(\w+)(?![^\s,)])")
 
@@ -92,22 +96,22 @@ def without_modules(labels: Sequence[str]) -> list[str]:
     return [_IMPORT_PATH.sub(lambda path: short.get(path[0], path[0]), label) for label in labels]
 
 
-def swatch(colour: str) -> dict[str, Any]:
+def swatch(colour: str) -> Style:
     return {"ls": "", "marker": "s", "ms": 8, "mfc": colour, "mec": MUTED, "mew": 0.5}
 
 
-def add_legend(figure: Figure, looks: Looks, place: Any) -> int:
+def add_legend(figure: Figure, styles: Styles, place: Any) -> int:
     """A legend in as few rows as fit the figure's width. Returns their number."""
-    has_lines = any(look.get("ls", look.get("linestyle")) != "" for look in looks.values())
+    has_lines = any(style.get("ls", style.get("linestyle")) != "" for style in styles.values())
     handle = 2.4 if has_lines else 1.0
-    lengths = sorted(map(len, looks), reverse=True)
+    lengths = sorted(map(len, styles), reverse=True)
     widths = np.cumsum([0.2 + 0.12 * handle + 0.064 * length for length in lengths])
-    n_rows = -(-len(looks) // max(1, int((widths < figure.get_figwidth()).sum())))
+    n_rows = math.ceil(len(styles) / max(1, int((widths < figure.get_figwidth()).sum())))
     figure.legend(
-        [Line2D([], [], **look) for look in looks.values()],
-        list(looks),
+        [Line2D([], [], **style) for style in styles.values()],
+        list(styles),
         loc=place,
-        ncols=-(-len(looks) // n_rows),
+        ncols=math.ceil(len(styles) / n_rows),
         borderaxespad=0.1,
         columnspacing=1.1,
         handlelength=handle,
@@ -115,17 +119,6 @@ def add_legend(figure: Figure, looks: Looks, place: Any) -> int:
         labelspacing=0.3,
     )
     return n_rows
-
-
-def count_ticks() -> FuncFormatter:
-    """Tick labels such as 500, 20k and 1.5M."""
-
-    def shorten(value: float, _position: int | None) -> str:
-        if abs(value) >= 1e6:
-            return f"{value / 1e6:g}M"
-        return f"{value / 1e3:g}k" if abs(value) >= 1e3 else f"{value:g}"
-
-    return FuncFormatter(shorten)
 
 
 def axis_start(steps: NDArray[Any]) -> float:
@@ -142,6 +135,6 @@ def trial_axis(axes: Axes, start: float, end: float) -> None:
         axes.xaxis.set_minor_locator(NullLocator())
     else:
         n_ticks = 5 if axes.bbox.width > 1.6 * axes.figure.dpi else 3
-        axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 2.5, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 2.5, 5, 10], integer=True))
     axes.set_xlim(start, 1.02 * end)
-    axes.xaxis.set_major_formatter(count_ticks())
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))

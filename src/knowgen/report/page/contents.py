@@ -86,9 +86,8 @@ def _metrics(comparison: GroupedRuns, wanted: Sequence[str]) -> list[str]:
 
 
 def _table(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
-    return [
-        results.summary_table(comparison, _metrics(comparison, section.metrics), intervals=True)
-    ]
+    metrics = _metrics(comparison, section.metrics)
+    return [results.summary_table(comparison, metrics, intervals=True)]
 
 
 def _curves(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
@@ -146,10 +145,8 @@ def _recovery(comparison: GroupedRuns, _section: Section) -> Sequence[Item]:
 def _rules(comparison: GroupedRuns, section: Section) -> Sequence[Item]:
     found = list(_recovery(comparison, section))
     if len(histories := comparison.rule_histories()):
-        found += [
-            *rule_map.discovery_maps(comparison, histories),
-            rules.discovery_table(comparison),
-        ]
+        found += rule_map.discovery_maps(comparison, histories)
+        found.append(rules.discovery_table(comparison))
     absent = [
         comparison.name(group)
         for group in comparison.groups

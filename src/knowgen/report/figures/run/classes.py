@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
-from knowgen.report.figures.style import INK, Looks, clipped, palette, swatch
+from knowgen.report.figures.style import INK, Styles, clipped, palette, swatch
 
 OUTSIDE = {"outside the domain": swatch("white")}
 _MAX_NAMED = 8
@@ -23,14 +23,14 @@ def class_label(name: str) -> str:
 
 
 def legend(
-    names: Sequence[str], colours: NDArray[np.float64], look: Callable[[str], dict[str, Any]]
-) -> Looks:
+    names: Sequence[str], colours: NDArray[np.float64], style: Callable[[str], dict[str, Any]]
+) -> Styles:
     """An entry for every class, or for an even spread of them along the colour scale."""
     spread = np.linspace(0, len(names) - 1, min(len(names), _MAX_NAMED)).round().astype(int)
     labels = [class_label(names[index]) for index in spread]
     if len(set(labels)) < len(labels):
         labels = [names[index] for index in spread]
-    return {label: look(to_hex(colours[i])) for label, i in zip(labels, spread, strict=True)}
+    return {label: style(to_hex(colours[i])) for label, i in zip(labels, spread, strict=True)}
 
 
 def dot(colour: str, size: float = 6) -> dict[str, Any]:

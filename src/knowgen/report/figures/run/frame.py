@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from knowgen.metrics import ESTIMATE, is_estimate, label, show, shown_in
-from knowgen.report.figures.style import MUTED, Looks, add_legend, wrap
+from knowgen.report.figures.style import MUTED, Styles, add_legend, wrap
 
 DPI = 110
 _TITLE_LETTERS_PER_INCH = 12.5
@@ -38,9 +38,9 @@ class RunFigure(Figure):
         across, up = self.get_size_inches()
         return self.add_axes((left / across, bottom / up, width / across, height / up))
 
-    def add_key(self, looks: Looks, note: str = "") -> None:
+    def add_legend(self, styles: Styles, note: str = "") -> None:
         """Add a legend along the bottom, under a note on what the figure shows."""
-        add_legend(self, looks, "lower center")
+        add_legend(self, styles, "lower center")
         self.text(0.5, 0.47 / self.get_figheight(), note, ha="center", color=MUTED, size=8.5)
 
     def freeze(self) -> None:

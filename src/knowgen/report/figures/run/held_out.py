@@ -36,20 +36,14 @@ def draw_held_out(result: Result, title: str) -> RunFigure:
     for label in np.unique(shown.y):
         axes.plot(*points[shown.y == label].T, **classes.dot(to_hex(colours[label]), 4.5))
     axes.plot(*points[result.predict(shown.X) != shown.y].T, **classes.cross(4.5))
-    axes.set(
-        xticks=[],
-        yticks=[],
-        xlim=(-0.05, 1.05),
-        ylim=(-0.05, 1.05),
-        xlabel="first principal component",
-        ylabel="second principal component",
-    )
+    axes.set(xticks=[], yticks=[], xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
+    axes.set(xlabel="first principal component", ylabel="second principal component")
     axes.spines[:].set_visible(True)
     axes.set_title("Test rows, by their true class")
     _confusion(figure.add_panel(5.4, 1.4, _SIDE_INCHES, _SIDE_INCHES), test.y, predicted, names)
 
-    looks = classes.legend(names, colours, classes.dot) | {"wrong answer": classes.cross()}
-    figure.add_key(looks)
+    styles = classes.legend(names, colours, classes.dot) | {"wrong answer": classes.cross()}
+    figure.add_legend(styles)
     wrong = f"{np.count_nonzero(predicted != test.y):,} of {len(test):,} test rows wrong"
     figure.add_heading(title, f"{wrong}; {scores(result.metrics)}")
     return figure

@@ -204,7 +204,7 @@ def _empty_figure(layout: InputMap, class_names: tuple[str, ...], has_outside: b
         axes.tick_params(length=0)
         axes.tick_params("x", labelrotation=90 * is_crowded)
     figure.axes[1].set(ylabel="", yticklabels=[])
-    looks = classes.legend(class_names, classes.fills(len(class_names)), swatch)
-    looks |= classes.OUTSIDE if has_outside else {}
-    figure.add_key(looks | {"wrong answer": classes.cross()}, layout.note())
+    styles = classes.legend(class_names, classes.fills(len(class_names)), swatch)
+    styles |= classes.OUTSIDE if has_outside else {}
+    figure.add_legend(styles | {"wrong answer": classes.cross()}, layout.note())
     return figure

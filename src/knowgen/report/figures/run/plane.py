@@ -36,7 +36,7 @@ _DEPTH = LinearSegmentedColormap.from_list("depth", ["white", MUTED])
 def draw_plane(result: Result, title: str) -> RunFigure:
     domain = result.domain
     plane = Plane.through(domain)
-    truth = plane.evaluate(lambda X: domain.classify(X)[:, None].astype(float))[..., 0].astype(int)
+    truth = plane.evaluate(lambda X: domain.classify(X)[:, None])[..., 0].astype(int)
     answers = plane.evaluate(lambda X: _answers(result, X))
     predicted = answers[..., 0].astype(int)
     probability = answers[..., 1:] if answers.shape[-1] > 1 else None
@@ -50,13 +50,8 @@ def draw_plane(result: Result, title: str) -> RunFigure:
     colours = _colours(predicted, probability, len(names))
     colours[outside] = 1.0
     extent = (*plane.x_range, *plane.y_range)
-    axes.imshow(
-        (255 * colours).astype(np.uint8),
-        origin="lower",
-        extent=extent,
-        aspect=axes.get_aspect(),
-        interpolation="nearest",
-    )
+    pixels, aspect = (255 * colours).astype(np.uint8), axes.get_aspect()
+    axes.imshow(pixels, origin="lower", extent=extent, aspect=aspect, interpolation="nearest")
     if plane.shows_points:
         _draw_test_points(axes, result)
     _draw_borders(axes, plane, predicted, _DECISION)
@@ -107,11 +102,11 @@ def _draw_test_points(axes: Axes, result: Result) -> None:
         axes.plot(X[rows, 0], heights[rows], **classes.dot(to_hex(colours[label]), 2.8))
 
 
-def _draw_borders(axes: Axes, plane: Plane, labels: np.ndarray, look: dict[str, Any]) -> None:
+def _draw_borders(axes: Axes, plane: Plane, labels: np.ndarray, style: dict[str, Any]) -> None:
     """Draw the lines between regions. The last region's are all drawn by its neighbours."""
-    style = {f"{name}s": value for name, value in look.items()}
+    plural = {f"{name}s": value for name, value in style.items()}
     for label in np.unique(labels)[:-1]:
-        axes.contour(plane.xs, plane.ys, labels == label, [0.5], zorder=3, **style)
+        axes.contour(plane.xs, plane.ys, labels == label, [0.5], zorder=3, **plural)
 
 
 def _in_plane(rules: Rules, plane: Plane) -> Rules:
@@ -126,12 +121,12 @@ def _strongest_first(rules: Rules) -> Rules:
     return rules if rules.fitness is None else rules[np.argsort(-rules.fitness, kind="stable")]
 
 
-def _draw_boxes(axes: Axes, plane: Plane, rules: Rules, **look: Any) -> None:
+def _draw_boxes(axes: Axes, plane: Plane, rules: Rules, **style: Any) -> None:
     sides = np.stack(rules.conditions.parts()[1:], axis=1)
     x = sides[..., 0].clip(*plane.x_range)
     y = sides[..., 1].clip(*plane.y_range) if plane.n_features > 1 else 0 * x + plane.y_range
     corners = np.stack([x[:, [0, 1, 1, 0]], y[:, [0, 0, 1, 1]]], axis=-1)
-    axes.add_collection(PolyCollection(list(corners), linewidths=1.1, **look), autolim=False)
+    axes.add_collection(PolyCollection(list(corners), linewidths=1.1, **style), autolim=False)
 
 
 def _empty_figure(
@@ -150,9 +145,9 @@ def _empty_figure(
         box_axes.set_title("Learned boxes (outlines) over the true ones (filled)")
     if has_probability:
         _add_colour_bar(figure, class_names)
-    looks = classes.legend(class_names, 0.85 * palette(len(class_names)), classes.dot)
-    looks |= {"decision": _DECISION, "Bayes": _BAYES} | (classes.OUTSIDE if has_outside else {})
-    figure.add_key(looks, _describe_slice(plane, schema.names[2:]))
+    styles = classes.legend(class_names, 0.85 * palette(len(class_names)), classes.dot)
+    styles |= {"decision": _DECISION, "Bayes": _BAYES} | (classes.OUTSIDE if has_outside else {})
+    figure.add_legend(styles, _describe_slice(plane, schema.names[2:]))
     return figure
 
 

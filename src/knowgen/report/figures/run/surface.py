@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy.ndimage import zoom
 
 from knowgen.domains.base import Domain
 
@@ -12,7 +14,7 @@ Floats = NDArray[np.float64]
 
 #: Points along each side of a finished surface.
 SIDE = 257
-_FIRST_STRIDE = 4
+_STRIDE = 4
 _SMOOTH_STEP = 0.12
 
 
@@ -62,37 +64,17 @@ class Plane:
     def evaluate(self, answer: Callable[[Floats], Floats]) -> Floats:
         """`answer`'s rows of values over the grid, as an array of rows, columns and values.
 
-        A coarse grid is halved until it is fine. Only cells whose corners disagree are asked
-        about again and the rest are interpolated, so sharp edges cost a tenth of a full grid.
+        A coarse grid is interpolated, and only the cells whose corners disagree are asked about
+        in full, so sharp edges cost a fraction of a full grid.
         """
-        stride = _FIRST_STRIDE
-        side = SIDE // stride + 1
-        rows, columns = np.indices((side, side)).reshape(2, -1) * stride
-        values = answer(self.at(rows, columns)).reshape(side, side, -1).astype(np.float32)
-        while stride > 1:
-            stride //= 2
-            unsure = _unsure_points(values)
-            values = _halve(_halve(values).swapaxes(0, 1)).swapaxes(0, 1)
-            rows, columns = np.nonzero(unsure)
-            if len(rows):
-                values[rows, columns] = answer(self.at(rows * stride, columns * stride))
-        return values.astype(np.float64)
-
-
-def _halve(values: NDArray[np.float32]) -> NDArray[np.float32]:
-    """With a row of means between each two rows."""
-    finer = np.empty((2 * len(values) - 1, *values.shape[1:]), values.dtype)
-    finer[::2], finer[1::2] = values, (values[:-1] + values[1:]) / 2
-    return finer
-
-
-def _unsure_points(values: NDArray[np.float32]) -> NDArray[np.bool_]:
-    """The new points of the next finer grid that touch a cell whose corners disagree."""
-    corners = np.stack([values[:-1, :-1], values[:-1, 1:], values[1:, :-1], values[1:, 1:]])
-    rough = (np.ptp(corners, axis=0) > _SMOOTH_STEP).any(axis=-1)
-    side = 2 * len(values) - 1
-    unsure = np.zeros((side, side), dtype=bool)
-    for down, across in np.ndindex(3, 3):
-        unsure[down : side - 2 + down : 2, across : side - 2 + across : 2] |= rough
-    unsure[::2, ::2] = False
-    return unsure
+        side = SIDE // _STRIDE + 1
+        rows, columns = np.indices((side, side)).reshape(2, -1) * _STRIDE
+        coarse = answer(self.at(rows, columns)).reshape(side, side, -1).astype(float)
+        # Rounding keeps a class's index a whole number.
+        values: Floats = zoom(coarse, (SIDE / side, SIDE / side, 1), order=1).round(9)
+        corners = sliding_window_view(coarse, (2, 2), axis=(0, 1))
+        is_rough = (np.ptp(corners, axis=(3, 4)) > _SMOOTH_STEP).any(axis=2)
+        is_asked = np.pad(is_rough.repeat(_STRIDE, 0).repeat(_STRIDE, 1), (0, 1), "edge")
+        if is_asked.any():
+            values[is_asked] = answer(self.at(*np.nonzero(is_asked)))
+        return values

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from knowgen.metrics import METRICS, label, limits, shown_in
 from knowgen.report.analysis.drift import change_points
 from knowgen.report.figures.run.frame import RunFigure, shared_figure
-from knowgen.report.figures.style import COLOURS, INK, axis_start, trial_axis
+from knowgen.report.figures.style import COLOURS, DASHED, axis_start, trial_axis
 
 if TYPE_CHECKING:
     from knowgen.run.result import Result
@@ -45,14 +45,14 @@ def draw_trajectory(result: Result, title: str) -> RunFigure | None:
     for axes, (_, names, _) in zip(figure.axes, panels, strict=True):
         for index, name in enumerate(names):
             marker = "o" if len(curves[name]) <= _FEW_POINTS else ""
-            axes.plot(*curves[name].T, marker=marker, markersize=3.5, **_look(index))
+            axes.plot(*curves[name].T, marker=marker, markersize=3.5, **_style(index))
         for step in changes:
-            axes.axvline(step, color=INK, linestyle=(0, (2, 2)), linewidth=0.9)
+            axes.axvline(step, **DASHED)
     figure.add_heading(title)
     return figure
 
 
-def _look(index: int) -> dict[str, Any]:
+def _style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index], "linestyle": _DASHES[index % len(_DASHES)]}
 
 
@@ -73,7 +73,7 @@ def _empty_figure(
         axes.set(ylim=(0, 1.03 * top), xlabel=x_label, ylabel=axis_label)
         axes.grid()
         axes.legend(
-            [Line2D([], [], **_look(index)) for index in range(len(names))],
+            [Line2D([], [], **_style(index)) for index in range(len(names))],
             [label(name) for name in names],
             loc="lower center",
             bbox_to_anchor=(0.5, 0.99),
