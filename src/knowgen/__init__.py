@@ -23,11 +23,14 @@ if TYPE_CHECKING:
     from knowgen.domains.families import Multiplexer as Multiplexer
     from knowgen.domains.families import Parity as Parity
     from knowgen.domains.families import Position as Position
+    from knowgen.domains.families import Shuffled as Shuffled
     from knowgen.domains.files import from_rules as from_rules
     from knowgen.domains.gaussians import Gaussians as Gaussians
     from knowgen.domains.monks import Monks as Monks
     from knowgen.domains.random_dnf import RandomDNF as RandomDNF
+    from knowgen.domains.random_list import RandomList as RandomList
     from knowgen.domains.random_rules import RandomRules as RandomRules
+    from knowgen.domains.random_tree import RandomTree as RandomTree
     from knowgen.domains.stagger import Stagger as Stagger
     from knowgen.domains.trees import from_tree as from_tree
     from knowgen.errors import KnowgenError as KnowgenError
@@ -62,12 +65,22 @@ _NAMES = {
     "domains.continuous": ["Checkerboard", "RealMultiplexer"],
     "domains.data": ["from_data"],
     "domains.drift": ["Drift"],
-    "domains.families": ["Carry", "Decoder", "Majority", "Multiplexer", "Parity", "Position"],
+    "domains.families": [
+        "Carry",
+        "Decoder",
+        "Majority",
+        "Multiplexer",
+        "Parity",
+        "Position",
+        "Shuffled",
+    ],
     "domains.files": ["from_rules"],
     "domains.gaussians": ["Gaussians"],
     "domains.monks": ["Monks"],
     "domains.random_dnf": ["RandomDNF"],
+    "domains.random_list": ["RandomList"],
     "domains.random_rules": ["RandomRules"],
+    "domains.random_tree": ["RandomTree"],
     "domains.stagger": ["Stagger"],
     "domains.trees": ["from_tree"],
     "errors": ["KnowgenError"],

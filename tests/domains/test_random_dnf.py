@@ -3,7 +3,18 @@ import pytest
 from scipy.stats import chisquare
 from sklearn.dummy import DummyClassifier
 
-from knowgen import RIS, SIS, SRS, KnowgenError, RandomDNF, RandomRules, from_rules
+from knowgen import (
+    RIS,
+    SIS,
+    SRS,
+    KnowgenError,
+    RandomDNF,
+    RandomList,
+    RandomRules,
+    RandomTree,
+    Shuffled,
+    from_rules,
+)
 from knowgen.domains.judged_rules import judged_rules
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.run import Settings, run
@@ -27,7 +38,7 @@ def test_impossible_rules_are_refused(settings):
         RandomDNF(**settings)
 
 
-@pytest.mark.parametrize("family", [RandomDNF, RandomRules])
+@pytest.mark.parametrize("family", [RandomDNF, RandomRules, RandomList, RandomTree, Shuffled])
 def test_without_a_seed_each_data_seed_draws_its_own_concept(family):
     settings = Settings(n_train=10, n_test=10, data_seed=3, learner_seed=5)
     domain = run(family(seed=None), RIS(), DummyClassifier(), settings).domain

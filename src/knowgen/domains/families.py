@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import random
 from itertools import combinations
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +16,7 @@ from knowgen.errors import KnowgenError
 from knowgen.rules.conditions import Ternary
 from knowgen.rules.covers.optimal import Optimal, check_symbols
 from knowgen.rules.ruleset import MAX_PAYOFF, Rules
-from knowgen.validation import Count, validated
+from knowgen.validation import Count, Seed, validated
 
 _MULTIPLEXER_SIZES = [k + 2**k for k in range(1, 12)]
 
@@ -219,3 +220,44 @@ class Majority(_MinimalFamily):
             for chosen in combinations(range(bits), needed)
         )
         super().__init__("majority", list(rules), n_irrelevant)
+
+
+class Shuffled(_MinimalFamily):
+    """A multiplexer, parity, carry or majority whose columns are in a random order.
+
+    A learner that prefers the columns on the left, or breaks ties by position, gains nothing here.
+
+    Parameters
+    ----------
+    family
+        `multiplexer`, `parity`, `carry` or `majority`.
+    bits, n_irrelevant
+        As for that family. The irrelevant bits are shuffled with the others.
+    seed
+        Names the order. With None, each run draws the order that its data seed names.
+
+    >>> Shuffled("parity", bits=2, n_irrelevant=2, seed=1).niche_names[0]
+    '0##0:0'
+    """
+
+    @validated("domain.")
+    def __init__(
+        self,
+        family: Literal["multiplexer", "parity", "carry", "majority"] = "multiplexer",
+        bits: Count = 6,
+        seed: Seed | None = 0,
+        n_irrelevant: Irrelevant = 0,
+    ) -> None:
+        makers = {
+            "multiplexer": Multiplexer,
+            "parity": Parity,
+            "carry": Carry,
+            "majority": Majority,
+        }
+        plain = makers[family](bits, n_irrelevant)
+        rng = random.Random(seed or 0)  # whose `random()` alone is the same in every Python
+        order = sorted(range(plain.n_features), key=lambda _: rng.random())
+        strings = ("".join(rule[i] for i in order) for rule in plain.rules.conditions.to_strings())
+        self._disjoint = plain._disjoint
+        rules = list(zip(strings, plain.niche_classes.tolist(), strict=True))
+        super().__init__(f"shuffled_{family}", rules, n_irrelevant=0)

@@ -60,14 +60,14 @@ class RandomDNF(BitDomain):
         check_size(f"random_dnf-{bits}", n_rules, bits)
         if n_replaced > n_rules:
             raise KnowgenError(f"domain.n_replaced must be at most domain.n_rules={n_rules}.")
-        draw = partial(_random_rule, bits, least, most, random.Random(seed or 0))
-        rules = _needed_rules(draw, n_rules, bits)
+        draw = partial(random_rule, bits, least, most, random.Random(seed or 0))
+        rules = needed_rules(draw, n_rules, bits)
         if n_replaced:
-            rules = _needed_rules(draw, n_rules, bits, rules[n_replaced:], rules[:n_replaced])
+            rules = needed_rules(draw, n_rules, bits, rules[n_replaced:], rules[:n_replaced])
         super().__init__("random_dnf", [(rule, 1) for rule in rules], n_irrelevant, default=0)
 
 
-def _needed_rules(
+def needed_rules(
     draw: Callable[[], str],
     n_rules: int,
     bits: int,
@@ -94,7 +94,7 @@ def _needed_rules(
     )
 
 
-def _random_rule(bits: int, least: int, most: int, rng: random.Random) -> str:
+def random_rule(bits: int, least: int, most: int, rng: random.Random) -> str:
     # Python promises the same `random()` sequence in every version, and nothing of its other
     # methods. So a seed names one concept for good.
     symbols, free = ["#"] * bits, list(range(bits))

@@ -185,6 +185,7 @@ class BitDomain(RuleDomain):
         rules: Sequence[tuple[str, int]],
         n_irrelevant: int,
         default: int | None = None,
+        ordered: bool = False,
     ) -> None:
         strings, classes = zip(*rules, strict=True)
         conditions, schema = Ternary.from_strings(strings), Schema.of_bits(len(strings[0]))
@@ -195,6 +196,7 @@ class BitDomain(RuleDomain):
             classes,
             [str(index) for index in range(max(classes) + 1)],
             default=default,
+            ordered=ordered,
             n_irrelevant=n_irrelevant,
         )
 
