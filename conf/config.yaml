@@ -27,6 +27,7 @@ drift_width: 0   # the first rows of each such phase, which mix it with the one 
 window: null     # the latest rows that a learner is refitted on under drift; null is all so far
 
 tune: false             # search grid.* by 5-fold cross-validation on the training set
+tune_folds: 5           # how many of the five folds are held out in turn; 1 is a single hold-out
 grid: {}                # each learner fills in its own
 stop_at_optimal: false  # end training at the first checkpoint with 100% [O]
 n_checkpoints: 100      # points on each curve, denser early

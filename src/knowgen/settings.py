@@ -34,6 +34,8 @@ class Stream(IntEnum):
 
 #: The rows that a run draws from a concept unless `n_train` is given.
 USUAL_N_TRAIN = 1000
+#: The parts that tuning cuts the training set into.
+N_FOLDS = 5
 
 Threshold = Annotated[Real, Field(gt=0, le=1)]
 
@@ -55,6 +57,8 @@ class Settings:
         How the training set is corrupted.
     tune, grid
         Whether to search `grid`, which maps the learner's parameters to lists of values.
+    tune_folds
+        How many of the five folds are held out in turn. With 1, each candidate is trained once.
     stop_at_optimal, n_checkpoints
         Whether training ends at 100% [O], and the number of points on each curve.
     min_overlap, min_agreement
@@ -95,6 +99,7 @@ class Settings:
     max_predictions: Count = 1_000_000
     drift_width: Annotated[Whole, Field(ge=0)] = 0
     window: Count | None = None
+    tune_folds: Annotated[Count, Field(le=N_FOLDS)] = N_FOLDS
 
     def __post_init__(self) -> None:
         values = vars(self)

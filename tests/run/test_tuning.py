@@ -62,6 +62,18 @@ def test_tuning_agrees_with_grid_search_on_the_training_set():
     assert result.metrics["test_accuracy"] == chosen.score(result.test.X, result.test.y)
 
 
+def test_a_single_fold_is_the_first_of_the_five():
+    settings = Settings(n_train=100, tune=True, tune_folds=1, grid={"n_neighbors": [1]}, seed=2)
+    result = run(Gaussians(), RIS(), KNeighborsClassifier(), settings)
+    X, y = result.train.X, result.train.y
+    held = (
+        stratified_folds(y, np.random.default_rng(np.random.SeedSequence(2, spawn_key=(4,)))) == 0
+    )
+    [row] = validation(result)
+    by_hand = KNeighborsClassifier(1).fit(X[~held], y[~held]).score(X[held], y[held])
+    assert (float(row["mean_accuracy"]), row["std_accuracy"]) == (by_hand, "")
+
+
 def test_a_candidate_that_cannot_fit_is_skipped_with_a_notice(caplog):
     settings = Settings(n_train=100, tune=True, grid={"n_neighbors": [500, 5]})
     result = run(Gaussians(), RIS(), KNeighborsClassifier(500), settings)

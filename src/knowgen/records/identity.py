@@ -26,6 +26,7 @@ LATER_DEFAULTS = {
     "drift": "[]",
     "drift_width": "0",
     "window": "None",
+    "tune_folds": "5",
     "sampler.rounds": "None",
     "domain.ordered": "false",
     "domain.header": "None",

@@ -13,9 +13,9 @@ from knowgen.run.batch_checks import check_batches
 from knowgen.run.checkpoints import schedule
 from knowgen.run.data import RunData
 from knowgen.run.memory import check_memory
-from knowgen.run.tuning import MAX_CANDIDATES, N_FOLDS, candidates
+from knowgen.run.tuning import MAX_CANDIDATES, candidates
 from knowgen.sampling.corruption import rare_class
-from knowgen.settings import Settings, Stream
+from knowgen.settings import N_FOLDS, Settings, Stream
 
 _DEFAULTS = Settings()
 _TRIAL_ROWS = 32
@@ -84,8 +84,8 @@ def _check_grid(model: Any, settings: Settings, n_train: int) -> None:
             )
     if (n_candidates := math.prod(map(len, settings.grid.values()))) > MAX_CANDIDATES:
         raise KnowgenError(
-            f"The grid has {n_candidates:,} candidates, each to be trained {N_FOLDS} times, and "
-            f"the limit is {MAX_CANDIDATES:,}. Give it fewer values."
+            f"The grid has {n_candidates:,} candidates, and the limit "
+            f"is {MAX_CANDIDATES:,}. Give it fewer values."
         )
     if n_train < N_FOLDS:
         raise KnowgenError(

@@ -70,7 +70,9 @@ def run(
     tables, tuned = {"concept.txt": domain.describe()}, {}
     if settings.tune:
         rng, groups = settings.rng(Stream.FOLDS), data.copy_groups()
-        scored = tuning.cross_validate(model, settings.grid, data.train, rng, groups)
+        scored = tuning.cross_validate(
+            model, settings.grid, data.train, rng, groups, settings.tune_folds
+        )
         tuned, tables["validation.csv"] = tuning.best(scored), tuning.validation_csv(scored)
         model = model.with_params(tuned)
     trainer, scorer = trainer_for(model, data, settings), _scorer_for(model, data, settings)

@@ -16,10 +16,10 @@ from knowgen.errors import KnowgenError, shortened
 from knowgen.formats.csv_writer import table_csv
 from knowgen.learners.adapter import Adapter
 from knowgen.scoring.accuracy import accuracy
+from knowgen.settings import N_FOLDS
 
 logger = logging.getLogger(__name__)
 
-N_FOLDS = 5
 MAX_CANDIDATES = 100_000
 
 
@@ -29,7 +29,8 @@ class Candidate:
 
     params: dict[str, Any]
     mean_accuracy: float
-    std_accuracy: float
+    #: None on a single fold.
+    std_accuracy: float | None
 
 
 def candidates(grid: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
@@ -67,8 +68,9 @@ def cross_validate(
     train: Dataset,
     rng: np.random.Generator,
     groups: NDArray[Any] | None = None,
+    n_held_out: int = N_FOLDS,
 ) -> list[Candidate]:
-    """Every candidate that can be fitted, in the grid's order, all on the same folds.
+    """Every candidate that can be fitted, in the grid's order, on the first `n_held_out` folds.
 
     Rows with the same number in `groups`, such as the copies of a row, share a fold.
     """
@@ -79,13 +81,14 @@ def cross_validate(
     for params in candidates(grid):
         try:
             scores = [
-                _score(learner.with_params(params), train, folds == k) for k in range(N_FOLDS)
+                _score(learner.with_params(params), train, folds == k) for k in range(n_held_out)
             ]
         except ValueError as error:
             words = " ".join(f"{key}={value}" for key, value in params.items())
             failures.append(f"{shortened(words, 100)}: {shortened(str(error), 300)}")
             continue
-        scored.append(Candidate(params, float(np.mean(scores)), float(np.std(scores, ddof=1))))
+        spread = float(np.std(scores, ddof=1)) if n_held_out > 1 else None
+        scored.append(Candidate(params, float(np.mean(scores)), spread))
     if not scored:
         raise KnowgenError(f"No candidate in the grid can be fitted. {failures[0]}")
     if failures:
