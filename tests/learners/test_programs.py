@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import knowgen
@@ -160,6 +161,15 @@ def test_any_of_wekas_classifiers_is_seeded():
 def test_wekas_failures_name_their_cause(params, message):
     with pytest.raises(KnowgenError, match=message):
         WekaClassifier(**params).fit([[0], [1]], [0, 1])
+
+
+@needs_weka
+def test_weka_goes_on_after_its_jvm_is_killed():
+    model = WekaClassifier("trees.J48", ["-M", 1]).fit([[0], [1]] * 2, [0, 1] * 2)
+    for java in (each for each in psutil.Process().children() if each.name() == "java"):
+        java.kill()
+        psutil.wait_procs([java], timeout=0.5)
+    assert model.predict([[1], [0]]).tolist() == [1, 0]
 
 
 def test_without_java_it_says_how_to_get_it(monkeypatch, tmp_path):

@@ -186,11 +186,20 @@ class ProgramClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mi
 
     def _call(self, words: list[str], places: dict[str, str]) -> Output:
         """Relative paths start where the model was fitted, if that folder is still there."""
-        folder = self._launch_folder if self._launch_folder.is_dir() else None
+        folder = self._launch_folder if self._launch_folder.is_dir() else Path.cwd()
         filled = [PLACEHOLDER.sub(lambda found: places[found[1]], word) for word in words]
+        ended = self._execute(filled, folder)
+        output = Output(words, ended.stdout, ended.stderr)
+        if (code := ended.returncode) != 0:
+            raise output.error(
+                f"exited with {code}" if code > 0 else f"was ended by signal {-code}"
+            )
+        return output
+
+    def _execute(self, words: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
         try:
-            ended = subprocess.run(
-                filled,
+            return subprocess.run(
+                words,
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -199,15 +208,6 @@ class ProgramClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mi
             )
         except OSError as error:
             raise KnowgenError(f"Cannot run {words[0]}: {error.strerror}.") from None
-        output = Output(words, ended.stdout, self._error_text(ended.stderr))
-        if (code := ended.returncode) != 0:
-            raise output.error(
-                f"exited with {code}" if code > 0 else f"was ended by signal {-code}"
-            )
-        return output
-
-    def _error_text(self, stderr: str) -> str:
-        return stderr
 
 
 def as_words(key: str, value: Any) -> list[str]:

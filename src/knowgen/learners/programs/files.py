@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import csv
+import math
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,21 +38,30 @@ def write_rows(
     path: Path, schema: Schema, X: NDArray[Any], y: NDArray[Any] | None, n_classes: int
 ) -> None:
     """Write CSV or ARFF, as the suffix says. Without `y`, ARFF has `?` for each class."""
-    frame = schema.frame(X).astype({each.name: "Int8" for each in schema if each.kind == "bit"})
     is_arff = path.suffix == ".arff"
+    attributes, columns = list(schema), list(X.T)
     if y is not None or is_arff:
-        frame = pd.concat(
-            [frame, pd.Series(np.nan if y is None else y, frame.index, name="class")], axis=1
-        )
+        attributes.append(Attribute.nominal("class", range(n_classes)))
+        columns.append(np.full(len(X), np.nan) if y is None else y)
     with path.open("w", encoding="ascii", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
         if is_arff:
             file.write("@relation knowgen\n")
-            for each in (*schema, Attribute.nominal("class", range(n_classes))):
+            for each in attributes:
                 kind = "numeric" if each.is_real else f"{{{','.join(each.values)}}}"
                 file.write(f"@attribute {each.name} {kind}\n")
             file.write("@data\n")
-        missing = "?" if is_arff else ""
-        frame.to_csv(file, header=not is_arff, index=False, na_rep=missing, lineterminator="\n")
+        else:
+            writer.writerow(each.name for each in attributes)
+        cells = map(partial(_cells, missing="?" if is_arff else ""), attributes, columns)
+        writer.writerows(zip(*cells, strict=True))
+
+
+def _cells(attribute: Attribute, column: NDArray[Any], missing: str) -> list[Any]:
+    if attribute.is_real:
+        return [missing if math.isnan(cell) else cell for cell in column.tolist()]
+    texts = np.array([*attribute.values, missing], dtype=object)
+    return list(texts[np.nan_to_num(column, nan=-1).astype(np.intp)])
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:

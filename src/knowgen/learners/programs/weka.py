@@ -6,10 +6,10 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from subprocess import CompletedProcess
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_is_fitted
 from knowgen.errors import KnowgenError
 from knowgen.formats.populations import rules_from_printed
 from knowgen.learners.programs.base import Output, ProgramClassifier, as_words
+from knowgen.learners.programs.jvm import run_main
 from knowgen.rules.ruleset import Rules
 
 _DEBIAN_JAR = "/usr/share/java/weka.jar"
@@ -69,7 +70,8 @@ class WekaClassifier(ProgramClassifier):
     def check_params(self) -> None:
         """Raise KnowgenError if Java, Weka or the classifier is missing, or a seed is set."""
         options = [*as_words("options", self.options), "--"]  # what follows is a base classifier's
-        if (option := _seed_option(*self._java())) in options[: options.index("--")]:
+        option = _seed_option(_class_path(self.jar), self._class_name)
+        if option in options[: options.index("--")]:
             raise KnowgenError(
                 f"learner.options cannot hold {option}: the run seeds the learner. Use seed or "
                 "learner_seed."
@@ -104,32 +106,33 @@ class WekaClassifier(ProgramClassifier):
         is_tiny = (ranges < _MIN_RANGE) & (self._short_name in _WITH_RULES)
         return np.where(is_tiny, 2.0 ** -np.frexp(ranges)[1], 1.0)
 
-    def _java(self) -> list[str]:
-        if not shutil.which("java"):
-            raise KnowgenError(f"Weka needs Java, and no `java` is on the PATH. {_INSTALL}")
+    @property
+    def _class_name(self) -> str:
         name = str(self.classifier)
-        is_short = name.partition(".")[0] in _SUBPACKAGES
-        return ["java", "-cp", _class_path(self.jar), _PACKAGE + name if is_short else name]
+        return _PACKAGE + name if name.partition(".")[0] in _SUBPACKAGES else name
 
     def _fit_words(self) -> list[str]:
-        java = self._java()
-        seed = [option, "{seed}"] if (option := _seed_option(*java)) else []
-        files = ["-t", "{train}", "-d", "{model}"]
-        return [*java, *files, "-no-cv", "-v", *seed, *as_words("options", self.options)]
+        option = _seed_option(_class_path(self.jar), self._class_name)
+        words = [self._class_name, "-t", "{train}", "-d", "{model}", "-no-cv", "-v"]
+        return [*words, *([option, "{seed}"] if option else []), *as_words("options", self.options)]
 
     def _predict_words(self) -> list[str]:
-        return [*self._java(), "-l", "{model}", "-T", "{inputs}", "-p", "0"]
+        return [self._class_name, "-l", "{model}", "-T", "{inputs}", "-p", "0"]
 
     def _answers(self, printed: str) -> list[str]:
         return _PREDICTION.findall(printed)
 
-    def _error_text(self, stderr: str) -> str:
-        """Without the help and the stack that follow Weka's message."""
-        return re.sub(r"(?m)^\tat .*\n", "", stderr.partition("General options:")[0])
+    def _execute(self, words: list[str], folder: Path) -> CompletedProcess[str]:
+        ended = run_main(_class_path(self.jar), words, folder)
+        # The help and the stack follow Weka's message.
+        ended.stderr = re.sub(r"(?m)^\tat .*\n", "", ended.stderr.partition("General options:")[0])
+        return ended
 
 
 def _class_path(jar: str | None) -> str:
     """The jar, and then CLASSPATH, which may hold further classifiers."""
+    if not shutil.which("java"):
+        raise KnowgenError(f"Weka needs Java, and no `java` is on the PATH. {_INSTALL}")
     entries = [each for each in os.environ.get("CLASSPATH", "").split(os.pathsep) if each]
     if jar is None and any("weka" in entry.lower() for entry in entries):
         return os.pathsep.join(entries)
@@ -143,12 +146,12 @@ def _class_path(jar: str | None) -> str:
 
 
 @cache
-def _seed_option(*java: str) -> str | None:
+def _seed_option(class_path: str, classifier: str) -> str | None:
     """The classifier's option for its seed, from its help: -S for JRip, but -Q for J48."""
-    ended = subprocess.run([*java, "-h"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    ended = run_main(class_path, [classifier, "-h"], Path.cwd())
     sections = (ended.stdout + ended.stderr).split("Options specific to ")
     if ended.returncode or "General options:" not in sections[0]:
         problem = "found no classifier. Set learner.classifier to one such as rules.JRip"
-        raise Output(java, ended.stdout, ended.stderr).error(problem)
+        raise Output([classifier], ended.stdout, ended.stderr).error(problem)
     options = re.findall(r"^(-\S+)(.*(?:\n[^-].*)*)", "".join(sections[1:2]), re.M)
     return next((name for name, text in options if "seed" in text.lower()), None)
