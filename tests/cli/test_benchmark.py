@@ -1,13 +1,16 @@
-import csv
 import hashlib
+import shlex
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from knowgen.cli.config import catalogue, components, overrides, planning
+from knowgen.cli.config import components, overrides, planning
 from knowgen.cli.config.composing import Composer
 from knowgen.cli.studies import files
+from knowgen.cli.studies.benchmark import Benchmark
+from knowgen.records.benchmark import CONTROLS, PUBLISHED_RUNS
 from knowgen.records.stored_run import CONFIG_TAG, DATA_TAG
 from knowgen.report.figures.layout import Chart
 from tests import stores
@@ -15,11 +18,15 @@ from tests import stores
 SUITE = """
 benchmark:
   version: 3
-  shared: n_train=8,200 seed=0,1 n_test=50 log_figures=false
-  learners: [tree, logistic_regression]
-  concepts:
-    - {name: mux, difficulty: interaction, overrides: domain=multiplexer domain.bits=3}
-    - {name: first one, difficulty: many classes, overrides: domain=position domain.bits=2}
+  shared: n_test=50 log_figures=false
+  n_concepts: 2
+  max_candidates: 4
+  learners:
+    tree: learner.max_depth={{ width }}
+    constant:
+  families:
+    - {name: mux, overrides: domain=multiplexer domain.bits=3, rows: [6, 100, 200, 400]}
+    - {name: first one, overrides: domain=position domain.bits=2, rows: [100, 200]}
 """
 STUDY = "study mine.yaml hydra/launcher=basic"
 LEARNERS = """
@@ -27,7 +34,7 @@ from sklearn.dummy import DummyClassifier
 
 class Fragile(DummyClassifier):
     def fit(self, X, y):
-        if X.shape == (200, 2):
+        if X.shape == (100, 3):
             raise RuntimeError("too much")
         return super().fit(X, y)
 
@@ -37,11 +44,12 @@ class TwoClasses(DummyClassifier):
         tags.classifier_tags.multi_class = False
         return tags
 """
+SCORES = ["family", "learner", "seed", "n_train", "pct_recovered", "unseen_accuracy"]
 
 
 @pytest.fixture
 def suite(home, monkeypatch):
-    """Drawing is slow, and tests/report/benchmark looks at the figures."""
+    """Drawing is slow, and tests/report looks at the figures."""
     monkeypatch.setattr(Chart, "png_and_pdf", lambda chart: (b"", b""))
     Path("entrants.py").write_text(LEARNERS)
     Path("mine.yaml").write_text(SUITE)
@@ -49,43 +57,42 @@ def suite(home, monkeypatch):
     sys.modules.pop("entrants", None)
 
 
-def cells():
-    *_, table = sorted(Path("reports/mine/tables").glob("*-the-suite.csv"))
-    rows = csv.DictReader(table.read_text().splitlines())
-    return {(row["concept"], row["learner"]): row for row in rows}
+def runs(name="mine"):
+    return pd.read_csv(f"reports/{name}/tables/runs.csv")
 
 
-def test_an_added_learner_meets_the_same_data_and_reuses_the_others_runs(cli, suite):
+def tops():
+    return runs().groupby(["family", "learner"])["n_train"].max().to_dict()
+
+
+def test_a_climb_ends_at_two_solves_and_an_added_learner_meets_the_same_rows(cli, suite):
     cli(STUDY)
-    assert cells()["first one", "tree"]["n_solved"] == "2.0"
-    assert "version 3" in Path("reports/mine/index.html").read_text()
+    assert (tops()["mux", "tree"], tops()["mux", "constant"]) == (200, 400)
+    n_runs = len(stores.runs())
 
     ended = cli(f"{STUDY} --add-learner sklearn.svm.SVC learner.C=10")
-    assert "16 of 24 runs have finished" in ended.err
     assert "★ sklearn.svm.SVC (learner.C=10) takes place" in ended.out
-    params = [run.data.params | run.data.tags for run in stores.runs()]
-    assert {(p["learner"], p["learner.C"]) for p in params if "learner.C" in p} == {
-        ("logistic_regression", "1.0"),
-        ("sklearn.svm.SVC", "10"),
-    }
-    assert len({(p["domain"], p["n_train"], p["seed"], p[DATA_TAG]) for p in params}) == 2 * 2 * 2
+    params = pd.DataFrame(run.data.params | run.data.tags for run in stores.runs())
+    assert sum(params["learner"] != "sklearn.svm.SVC") == n_runs
+    assert set(params.groupby(["domain", "n_train", "seed"])[DATA_TAG].nunique()) == {1}
+    trees = params[params["learner"] == "tree"]
+    assert trees["learner.max_depth"].tolist() == trees["domain.bits"].tolist()
 
 
 def test_a_learner_without_a_result_is_shown_as_such(cli, suite, monkeypatch):
-    suite.write_text(SUITE.replace("logistic_regression", "ripper, entrants.TwoClasses"))
+    suite.write_text(SUITE.replace("constant:", "ripper:\n    entrants.TwoClasses:"))
     monkeypatch.setitem(sys.modules, "wittgenstein", None)
     components.parameters.cache_clear()
-    ended = cli(f"{STUDY} seed=0 --add-learner entrants.Fragile", status=1)
-    assert {pair: cell["gap"] for pair, cell in cells().items() if cell["gap"]} == {
-        ("mux", "ripper"): "not installed",
-        ("first one", "ripper"): "not installed",
-        ("first one", "entrants.TwoClasses"): "does not apply",
-        ("first one", "entrants.Fragile"): "failed",
+    ended = cli(f"{STUDY} seed=0 n_test=40 --add-learner entrants.Fragile", status=1)
+    assert tops() == {
+        **{("mux", "tree"): 200, ("mux", "entrants.TwoClasses"): 400},
+        **{("mux", "entrants.Fragile"): 400},
+        **{("first one", "tree"): 200, ("first one", "entrants.Fragile"): 200},
     }
-    assert all(bool(cell["gap"]) != bool(cell["best_pct_recovered"]) for cell in cells().values())
+    assert runs()["error"].dropna().tolist() == ["failed"]
     assert "knowgen[learners]" in ended.err
     assert "entrants.Fragile failed in 1 run" in ended.err
-    assert "run with seed=0" in Path("reports/mine/index.html").read_text()
+    assert "run with n_test=40" in Path("reports/mine/index.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -94,16 +101,21 @@ def test_a_learner_without_a_result_is_shown_as_such(cli, suite, monkeypatch):
         ("", "", "--add-learner tree", "in this study already"),
         ("", "", "--add-learner knn,xcs", "takes one name"),
         ("", "", "--add-learner absent.Learner", "Cannot import absent.Learner"),
-        ("", "", "learner=knn", "Choose from: logistic_regression, tree"),
-        ("", "", "label_noise=0,0.1", "label_noise has several values"),
+        ("", "", "--add-learner perceptron tune=true", "has 5 candidates"),
+        ("", "", "learner=knn", "Choose from: constant, tree"),
+        ("", "", "label_noise=0,0.1", "several values"),
+        ("", "", "seed=-1", "seed"),
         ("  version: 3\n", "", "", "benchmark.version: Field required"),
         ("learners:", "learner:", "", "Did you mean learners?"),
+        ("constant:", "konstant:", "", "no learner 'konstant'"),
+        ("{{ width }}", "{{ bits }}", "", "'bits' is undefined"),
         ("first one", "mux", "", "mux is listed twice"),
-        ("domain.bits=2", "seed=5", "", "sets seed"),
+        ("domain.bits=2", "seed=5", "", "set seed"),
         ("domain.bits=2", "domain.bits='2", "", "quotation mark"),
         ("position domain.bits=2", "gaussians", "", "has no known rules"),
-        ("position domain.bits=2", "multiplexer domain.bits=3", "", "same as an earlier one"),
+        ("position domain.bits=2", "multiplexer domain.bits=3", "n_train=9", "same as an earlier"),
         (SUITE, "sweeps: [learner=tree]", "--add-learner knn", "compares learners"),
+        (SUITE, "sweeps: [learner=tree]", "--published", "is for a benchmark"),
     ],
 )
 def test_a_mistake_is_refused_before_any_run(cli, suite, old, new, typed, cause):
@@ -112,21 +124,81 @@ def test_a_mistake_is_refused_before_any_run(cli, suite, old, new, typed, cause)
     assert not stores.runs()
 
 
-def test_both_suites_enter_the_same_built_in_learners():
-    full, quick = (files.load(name).suite for name in ("benchmark", "benchmark_quick"))
-    assert full.learners == quick.learners
-    assert set(full.learners) <= catalogue.files("learner").keys()
-    assert set(quick.concepts) < set(full.concepts)
+def test_only_an_added_learner_is_trained_beside_the_published_ones(cli, suite):
+    added = "sklearn.naive_bayes.BernoulliNB"
+    ended = cli(f"study benchmark_quick domain=shuffled seed=0 --add-learner {added}")
+    assert {run.data.params["learner"] for run in stores.runs()} == {added}
+    assert "ucs*" in ended.out
+    assert " of 8, with a mean" in ended.out
+    assert set(runs("benchmark_quick")["family"]) == {"multiplexer"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "change", "n_climbs"),
+    [
+        ("", {}, 0),
+        ("label_noise=0.1", {}, 3),
+        ("n_train=128", {}, 3),
+        ("seed=16", {}, 3),
+        ("", {"shared": "domain.seed=null"}, 3),
+        ("", {"learners": {"constant": "tune=false", "tree": "grid.max_depth=[1]"}}, 1),
+    ],
+)
+def test_published_runs_stand_only_for_the_same_settings(typed, change, n_climbs):
+    suite = files.load("benchmark_quick").benchmark
+    small = {"n_concepts": 1, "families": suite.families[:1]}
+    small["learners"] = {name: suite.learners[name] for name in (*CONTROLS, "tree")}
+    suite, typed = suite.model_copy(update=small | change), overrides.parse(typed.split())
+    benchmark = Benchmark(suite, [], Composer(), {}, typed, use_published=True)
+    assert len(benchmark.climbs) == n_climbs
+
+
+def test_the_quick_suite_is_a_part_of_the_full_one():
+    full, quick = (files.load(name).benchmark for name in ("benchmark", "benchmark_quick"))
+    assert (quick.version, quick.shared) == (full.version, full.shared)
+    assert quick.learners.items() < full.learners.items()
+    assert all(family in full.families for family in quick.families)
+
+
+def test_the_published_runs_are_whole_and_no_control_solves_anything():
+    suite, published = files.load("benchmark").benchmark, pd.read_csv(PUBLISHED_RUNS)
+    ladders = {family.name: family.rows for family in suite.families}
+    climbs = published.groupby(["family", "learner", "seed"])
+    assert len(climbs) == len(ladders) * len(suite.learners) * suite.n_concepts
+    for (family, _, _), climb in climbs:
+        sizes, is_solved = climb["n_train"].tolist(), (climb["pct_recovered"] == 100).tolist()
+        assert sizes == ladders[family][: len(sizes)]
+        assert sizes == ladders[family] or is_solved[-2:] == [True, True]
+    assert published[published["learner"].isin(CONTROLS)]["pct_recovered"].max() < 100
+
+
+@pytest.mark.slow
+def test_each_family_draws_distinct_concepts_too_large_to_memorise():
+    suite, composer = files.load("benchmark").benchmark, Composer()
+    for family in suite.families:
+        config = composer.one(overrides.parse(shlex.split(f"{suite.shared} {family.overrides}")))
+        domain = components.build(config, "domain")
+        drawn = {domain.for_seed(seed).fingerprint for seed in range(suite.n_concepts)}
+        assert len(drawn) == suite.n_concepts
+        n_inputs = pd.Series(
+            [len(each.values) or 1e3 for each in domain.schema], dtype=float
+        ).prod()
+        assert family.rows[-1] < n_inputs / 100
 
 
 @pytest.mark.slow
 def test_the_suite_changes_only_with_its_version():
-    suite, composer = files.load("benchmark").suite, Composer()
-    lines = [f"{concept.overrides} learner=tree" for concept in suite.concepts]
-    lines += [f"learner={learner}" for learner in suite.learners]
+    suite, composer = files.load("benchmark").benchmark, Composer()
+    lines = [f"{family.overrides} learner=tree" for family in suite.families]
+    lines += [f"learner={name}" for name in suite.learners if name not in ("jrip", "part")]
     jobs = planning.plan([composer.one(overrides.parse(line.split())) for line in lines])
-    identities = " ".join([suite.shared, *(job.tags[CONFIG_TAG] for job in jobs)])
-    assert (suite.version, hashlib.sha256(identities.encode()).hexdigest()[:12]) == (
-        "1",
-        "9f72fb56f166",
-    )
+    identities = " ".join([suite.model_dump_json(), *(job.tags[CONFIG_TAG] for job in jobs)])
+    digest = hashlib.sha256(identities.encode()).hexdigest()[:12]
+    assert (suite.version, digest) == ("2", "DIGEST")
+
+
+@pytest.mark.slow
+def test_training_gives_the_published_scores_again(cli, suite):
+    cli("study benchmark_quick domain=random_dnf seed=1 learner=tree,ucs")
+    again = runs("benchmark_quick")[SCORES]
+    assert len(again.merge(pd.read_csv(PUBLISHED_RUNS))) == len(again) > 20

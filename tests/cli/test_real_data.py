@@ -18,14 +18,12 @@ QUICK = "learner=tree log_figures=false"
 SUITE = f"""
 benchmark:
   version: 1
-  shared: n_train=20,60 seed=0,1 log_figures=false
-  learners: [tree, constant]
-  concepts:
-    - {{name: people, difficulty: unknown, overrides: domain=data domain.path=people.csv}}
-    - {{name: planted, difficulty: real, overrides: "{PLANTED} n_train=30,80"}}
-    - name: sparse
-      difficulty: a default class
-      overrides: domain=random_dnf domain.bits=60 domain.n_rules=14 domain.seed=1 n_test=50
+  shared: log_figures=false
+  n_concepts: 2
+  learners: {{tree: null, constant: null}}
+  families:
+    - {{name: people, overrides: domain=data domain.path=people.csv, rows: [20, 60]}}
+    - {{name: planted, overrides: "{PLANTED}", rows: [30, 80]}}
 """
 
 
@@ -97,7 +95,7 @@ def test_a_suite_may_hold_planted_concepts_defaults_and_data_files(cli, people):
     Path("mine.yaml").write_text(SUITE)
     cli("study mine.yaml hydra/launcher=basic")
     page = Path("reports/mine/index.html").read_text()
-    for text in ("Concept: planted", "Concept: sparse", "Data: people", "over 2 concepts"):
+    for text in ("Family: planted", "Data: people", "of 2 concepts"):
         assert text in page
 
     Path("files.yaml").write_text(SUITE.partition("    - {name: planted")[0])

@@ -15,7 +15,6 @@ SHRUNK = {
     "choosing_rows": "n_train=60 sampler.rounds=3",
     "course": "log_figures=true",
     "monks": "log_figures=true learner.n_trials=2000",
-    "benchmark": "learner=tree,rule_list,xcs n_train=60 learner.n_trials=2000",
 }
 
 
@@ -26,7 +25,7 @@ def test_the_papers_study_is_its_480_runs():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(catalogue.files("study").keys() - {"benchmark_quick"}))
+@pytest.mark.parametrize("name", [n for n in catalogue.files("study") if "benchmark" not in n])
 def test_every_study_runs_and_reports_when_shrunk(cli, name):
     cli(f"study {name} {SMALL} {SHRUNK.get(name, 'learner.n_trials=2000')} hydra/launcher=basic")
     assert set(stores.statuses()) == {"FINISHED"}
@@ -63,15 +62,3 @@ def test_the_course_ranks_an_added_learner_with_the_tuned_methods(cli):
     with_added = [name for name, text in tables.items() if "sklearn.svm.SVC" in text]
     assert len(with_added) == 2
     assert all("the-tuned-methods" in name for name in with_added)
-
-
-@pytest.mark.slow
-def test_the_quick_benchmark_runs_whole_and_then_takes_a_learner(cli):
-    cli("study benchmark_quick")
-    n_runs = (3 * 12 - 2) * 2 * 3  # two of the learners cannot take position's seven classes
-    assert stores.statuses() == ["FINISHED"] * n_runs
-
-    ended = cli("study benchmark_quick --add-learner sklearn.svm.SVC learner.C=10")
-    assert f"{n_runs} of {n_runs + 18} runs have finished" in ended.err
-    assert "SVC (learner.C=10) takes place" in ended.out
-    assert 'class="notice"' not in Path("reports/benchmark_quick/index.html").read_text()

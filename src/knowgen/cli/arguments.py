@@ -48,6 +48,7 @@ _COMMANDS = {
 _TAKE_CONFIGS = ("run", "study", "generate", "optimal", "score")
 _INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
 _ADD_LEARNER = "enter your own learner in the study, by its import path or its YAML file's name"
+_PUBLISHED = "in a benchmark, take the published runs and do not train those learners again"
 _COMPLETION = 'install tab completion: eval "$(knowgen -sc install=bash)"'
 
 
@@ -108,6 +109,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
         )
         add("--out", metavar="DIR", help="the report's folder (default: reports/NAME)")
         add("--add-learner", action="append", default=[], metavar="NAME", help=_ADD_LEARNER)
+        add("--published", action="store_true", help=_PUBLISHED)
     if command == "repeat":
         add("subject", metavar="RUN_ID", help="the run's id, or the start of it")
     add("overrides", nargs="*", metavar="key=value", default=[], help="settings, in any order")

@@ -1,59 +1,56 @@
-"""A benchmark as plain data: what its file asks for, and what became of each part."""
+"""What became of a benchmark's runs, as plain data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from knowgen.records.defaults import CONF
 from knowgen.records.stored_run import StoredRun
+from knowgen.records.study import Suite
 
-NOT_APPLICABLE = "does not apply"
-NOT_INSTALLED = "not installed"
-FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class SuiteConcept:
-    """One of the concepts of a suite."""
-
-    name: str
-    #: What it is there to test.
-    difficulty: str
-    overrides: str
+#: The suite that ships with the package, and a row for each of its runs.
+PUBLISHED_SUITE, PUBLISHED_RUNS = CONF / "study/benchmark.yaml", CONF / "study/benchmark.csv"
+CONTROLS = ("constant", "lookup")
+REFERENCE = "shortest_rules"
+TIMED_OUT, FAILED = "timed out", "failed"
 
 
-@dataclass(frozen=True)
-class Suite:
-    version: str
-    #: The overrides of every run, which give the sizes and the seeds.
-    shared: str
-    learners: Sequence[str]
-    concepts: Sequence[SuiteConcept]
+class Attempt(NamedTuple):
+    """One learner on one concept, from one number of rows."""
 
-
-@dataclass(frozen=True)
-class LearnerOnConcept:
-    """The runs of one learner on one concept."""
-
-    #: Those that finished, at every size and seed.
-    runs: Sequence[StoredRun] = ()
-    n_failed: int = 0
-    #: `NOT_APPLICABLE` or `NOT_INSTALLED`, if no run was tried.
-    absence: str = ""
+    family: str
+    learner: str
+    seed: int
+    n_train: int
+    #: None if it failed before it could be stored.
+    run: StoredRun | None
 
     @property
-    def gap(self) -> str:
-        """Why it has no result, or nothing if it has one. The runs that survive would flatter."""
-        return self.absence or (FAILED if self.n_failed else "")
+    def metrics(self) -> Mapping[str, float]:
+        """Empty unless the run finished."""
+        return self.run.metrics if self.run and self.run.status == "FINISHED" else {}
+
+    @property
+    def error(self) -> str | None:
+        """Why it did not finish."""
+        if self.metrics:
+            return None
+        return TIMED_OUT if self.run and self.run.has_timed_out else FAILED
 
 
 @dataclass(frozen=True)
 class Results:
     #: The part of the suite that was asked for, with the user's learners.
     suite: Suite
-    #: By the names of the concept and of the learner.
-    entries: Mapping[tuple[str, str], LearnerOnConcept]
-    #: The number of each concept's rules that %[R] judges. A data file has no entry.
-    n_rules: Mapping[str, int]
-    #: The user's learners, with the overrides that were given to each.
-    added: Mapping[str, str] = field(default_factory=dict)
+    seeds: Sequence[int]
+    attempts: Sequence[Attempt]
+    #: The pairs of a family and a learner whose runs are taken from `PUBLISHED_RUNS`.
+    published: Collection[tuple[str, str]] = ()
+    #: The user's learners.
+    added: Collection[str] = ()
     #: The typed overrides that make these runs differ from the suite's.
     departures: Sequence[str] = ()
+    #: The learners that were left out for lack of their library or program, each with the cause.
+    not_installed: Mapping[str, str] = field(default_factory=dict)
+    #: The families that are a file of data with no known concept, and so have no %[R].
+    data_files: Collection[str] = ()

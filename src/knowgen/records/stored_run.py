@@ -20,6 +20,8 @@ LIBRARIES_TAG = "knowgen.libraries"
 #: Followed by the key that names an input file. The tag's value is the hash of that file.
 INPUT_TAG_PREFIX = "knowgen.input."
 ERROR_TAG = "knowgen.error"
+#: How the error of a run that passed its `time_limit` begins.
+TIMED_OUT = "It timed out"
 #: On a run that is in the local store because its server went away: that server.
 MEANT_FOR_TAG = "knowgen.meant_for"
 
@@ -36,6 +38,10 @@ class StoredRun:
     tags: dict[str, str]
     #: The last value of each metric.
     metrics: dict[str, float]
+
+    @property
+    def has_timed_out(self) -> bool:
+        return self.tags.get(ERROR_TAG, "").startswith(TIMED_OUT)
 
 
 class RunArchive(Protocol):

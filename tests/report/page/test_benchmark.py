@@ -3,113 +3,137 @@ from dataclasses import replace
 
 import pytest
 
-from knowgen.errors import KnowgenError
-from knowgen.records.benchmark import (
-    NOT_APPLICABLE,
-    NOT_INSTALLED,
-    LearnerOnConcept,
-    Results,
-    Suite,
-    SuiteConcept,
-)
-from knowgen.report import Comparison, write_benchmark
+from knowgen.records.benchmark import Attempt, Results
+from knowgen.records.stored_run import ERROR_TAG
+from knowgen.records.study import Suite
+from knowgen.report import write_benchmark
 from knowgen.report.analysis.benchmark import SuiteScores
+from knowgen.report.analysis.benchmark_runs import runs_table
 from knowgen.report.figures.benchmark import overview
 from knowgen.report.tables import benchmark as tables
 from tests.report.fakes import Archive, stored
 
-MINE = "my.<b>$Learner$"
-
-
-def entry(concept, learner, at_10, at_100, **metrics):
-    """From each seed's %[R] at 10 rows and at 100."""
-    return LearnerOnConcept(
-        [
-            stored(
-                f"domain={concept} learner={learner} n_train={size} seed={seed}",
-                pct_recovered=score,
-                test_accuracy=0.9 + score / 1000,
-                fit_cpu_seconds=size / 100,
-                **metrics,
-            )
-            for size, scores in ((10, at_10), (100, at_100))
-            for seed, score in enumerate(scores)
-        ]
-    )
+MINE, ROWS = "my.<b>$Learner$", [10, 20, 40, 80]
+RECOVERY = """condition,action,status,share,supported
+1##,1,recovered,0.5,1
+#10,1,broken,0.1,0
+0#1,1,overgeneral,0.2,1
+else,0,broken,0.3,
+"""
+#: For each seed, %[R] on the rungs that were climbed. None is a run that timed out.
+CLIMBS = {
+    ("a", "shortest_rules"): [[0, 100, 100]] * 4,
+    ("a", "tree"): [[0, 0, 0, 100], [0, 0, 4, 100], [0, 0, 0, 100], [0, 0, 4, 100]],
+    ("a", MINE): [[80, None], [None], [10, 10, 10, 10], [14, 14, 14, 14]],
+    ("a", "lookup"): [[0, 0, 0, 0]] * 4,
+    ("b", "shortest_rules"): [[100, 100]] * 4,
+    ("b", "tree"): [[0, 0, 0, 0.3]] * 4,
+    ("b", "lookup"): [[0, 0, 0, 0]] * 3 + [[0, 0, 0, 100]],
+}
 
 
 def suite_results():
-    concepts = [SuiteConcept(name, "hard", f"domain={name}") for name in "ab"]
-    entries = {
-        ("a", "tree"): entry("a", "tree", [100, 20, 30], [100, 100, 50], n_rules=8),
-        ("b", "tree"): entry("b", "tree", [0, 0, 0], [0, 0, 0.3], n_rules=9, recovered_exact=0),
-        ("a", "knn"): entry("a", "knn", [100, 100, 100], [100, 100, 100]),
-        ("b", "knn"): LearnerOnConcept(absence=NOT_APPLICABLE),
-        ("a", "ripper"): LearnerOnConcept(absence=NOT_INSTALLED),
-        ("b", "ripper"): LearnerOnConcept(absence=NOT_INSTALLED),
-        ("a", MINE): entry("a", MINE, [100, 99.7, 99.7], [50, 50, 50]),
-        ("b", MINE): replace(entry("b", MINE, [100, 100, 100], [100, 100]), n_failed=1),
-    }
-    suite = Suite("1", "n_train=10,100", ["ripper", "tree", "knn", MINE], concepts)
-    return Results(suite, entries, {"a": 4, "b": 3}, added={MINE: ""})
-
-
-@pytest.fixture
-def results():
-    return suite_results()
-
-
-def write(results, folder):
-    runs = [run for entry in results.entries.values() for run in entry.runs]
-    page, text = write_benchmark(
-        results, Comparison(runs, Archive()), folder, title="A suite", description=""
+    archive, attempts = Archive(), []
+    for (family, learner), climbs in CLIMBS.items():
+        for seed, climb in enumerate(climbs):
+            for size, score in zip(ROWS, climb, strict=False):
+                run = stored(status="FAILED", tags={ERROR_TAG: "It timed out."})
+                if score is not None:
+                    costs = {"unseen_accuracy": 0.5 + score / 200, "fit_cpu_seconds": size / 10}
+                    run = stored(pct_recovered=score, recovered_exact=family == "a", **costs)
+                archive.add(run, "recovery.csv", RECOVERY)
+                attempts.append(Attempt(family, learner, seed, size, run))
+    suite = Suite(
+        version="1",
+        n_concepts=4,
+        learners=dict.fromkeys(["lookup", "tree", "shortest_rules", "ripper", MINE], ""),
+        families=[{"name": name, "overrides": "domain=x", "rows": ROWS} for name in "ab"],
     )
+    absent = {"ripper": "Install it."}
+    return Results(suite, range(4), attempts, added=[MINE], not_installed=absent), archive
+
+
+def write(folder):
+    page, text = write_benchmark(*suite_results(), folder, title="A suite", description="")
     return page.read_text(), text
 
 
-def test_the_overview_says_what_became_of_each_learner_on_each_concept(results):
-    texts = [text.get_text() for text in overview(SuiteScores(results)).figure.axes[0].texts]
-    assert list(zip(texts[:16:2], texts[1:16:2], strict=True)) == [
-        *(("10", ""), (">99%", "1/3"), ("100", "2/3"), ("not\ninstalled", "")),
-        *(("does not\napply", ""), ("failed", "1 of 6"), ("≈<1%", ""), ("not\ninstalled", "")),
+@pytest.fixture(scope="module")
+def suite():
+    results, archive = suite_results()
+    return SuiteScores(results, runs_table(results, archive))
+
+
+def test_the_rungs_above_a_climb_keep_its_last_finished_scores(suite):
+    rungs = suite.filled.query("family == 'a'").groupby(["learner", "seed"])["pct_recovered"]
+    filled = rungs.agg(list)
+    assert filled["shortest_rules", 0] == [0, 100, 100, 100]
+    assert (filled[MINE, 0], filled[MINE, 1]) == ([80] * 4, [0] * 4)
+
+
+def test_a_run_that_failed_scores_nothing():
+    results, archive = suite_results()
+    attempts = [
+        each._replace(run=None) if each.n_train == 20 else each for each in results.attempts
     ]
-    assert texts[-4:] == ["knn", "<b>$Learner$ ★", "tree", "ripper"]
-
-
-def test_the_ranking_rests_on_the_concepts_that_every_learner_finished(results):
-    ranking = tables.ranking(SuiteScores(results)).data
-    assert ranking["score"].tolist() == pytest.approx([100, 449.4 / 6, 400 / 6])
-    assert ranking["concepts_solved"].tolist() == [1, 0, 1]
-    assert ranking["concepts_scored"].tolist() == [1, 1, 2]
-
-
-def test_costs_and_accuracies_leave_out_an_entry_with_a_failed_run(results):
-    suite = SuiteScores(results)
-    assert tables.costs(suite).rows[1:] == [
-        ["<b>$Learner$ ★", "0.975", "2 of 3", "–", "1.000"],
-        ["tree", "0.933", "0 of 3", "2.5", "1.000"],
+    results = replace(results, attempts=attempts)
+    filled = SuiteScores(results, runs_table(results, archive)).filled.set_index(["family", "seed"])
+    assert filled.query("learner == 'shortest_rules'").loc["b", 0]["pct_recovered"].tolist() == [
+        100,
+        0,
+        0,
+        0,
     ]
 
 
-def test_the_page_opens_with_the_overview_and_marks_the_added_learner(results, tmp_path):
-    page, text = write(results, tmp_path)
+def test_the_ranking_is_over_the_families_that_every_learner_applies_to(suite):
+    ranking = tables.ranking(suite)
+    assert ranking.data["score"].tolist() == [75, 26, 25.5, 0]
+    assert ranking.rows[0] == [
+        *("1. shortest_rules\n(ours; suits short rules)", "75.0"),
+        *("1 to 2", "1 of 1", "0.875", "4.000"),
+    ]
+
+
+def test_the_overview_says_what_became_of_each_learner_on_each_family(suite):
+    texts = [text.get_text() for text in overview(suite).figure.axes[0].texts]
+    assert texts[2:10] == ["14", "1.0×", "26%†", "", "57", "4.0×", "0%", ""]  # √(10·20), √(40·80)
+    assert texts[12:20] == ["≤10", "1.0×", "does not", "apply", "≈<1%", "", "≈25%", ""]
+    assert texts[-4:] == ["shortest_rules (ours)", "<b>$Learner$ ★", "tree", "lookup"]
+
+
+def test_a_lead_is_claimed_only_if_both_draws_show_it(suite):
+    draws = suite.replication.set_index("learner")
+    assert draws["rank_1"].tolist() == [1, 2, 3, 4]
+    assert draws["rank_2"].tolist() == [1, 3, 2, 4]
+    assert draws.loc["shortest_rules", "beats"] == ["tree", "lookup"]
+    assert suite.rank_correlations()[0] == pytest.approx(0.5)
+
+
+def test_each_cell_has_the_missed_rule_of_its_median_run(suite):
+    row = next(row for row in tables.misses(suite, "a").rows if row[0] == "tree")
+    rule = "if x0 = 0 and x2 = 1 then 1"
+    assert row == ["tree", rule, "seed 1, 40 rows", "overgeneral", "yes", "4 of 8"]
+
+
+def test_a_single_concept_has_no_second_draw(tmp_path):
+    results, archive = suite_results()
+    attempts = [each for each in results.attempts if each.seed == 0]
+    results = replace(results, seeds=[0], attempts=attempts)
+    assert "draw" not in write_benchmark(results, archive, tmp_path, title="", description="")[1]
+
+
+def test_the_page_opens_with_the_overview_and_says_what_is_amiss(tmp_path):
+    page, text = write(tmp_path)
     assert page.index("figures/01-rows-needed.png") < page.index("<nav") < page.index("<table>")
-    assert len(list(tmp_path.glob("figures/*.pdf"))) == 3
     assert "<b>$Learner" not in page
-    for sentence in (f"{MINE} takes place 2 of 3", "It leaves out “b”", "ripper is not installed"):
+    for sentence in (
+        f"{MINE} takes place 2 of 4",
+        f"{MINE} timed out in 2 runs",
+        "It leaves out “b”",
+        "ripper is left out. Install it.",
+        "A control solves a concept of “b”",
+        "tree from 3 to 2",
+    ):
         assert sentence in html.unescape(page)
-    assert "takes place 2 of 3" in text
-
-
-def test_there_is_no_ranking_without_a_concept_in_common(results):
-    entries = {**results.entries, ("a", "tree"): LearnerOnConcept(n_failed=6)}
-    suite = SuiteScores(replace(results, entries=entries))
-    assert suite.ranking.empty
-    assert suite.learners == results.suite.learners
-    assert "ranking" not in overview(suite).caption
-
-
-def test_there_is_no_report_if_every_entry_has_a_failed_run(results, tmp_path):
-    entries = {pair: replace(each, n_failed=1) for pair, each in results.entries.items()}
-    with pytest.raises(KnowgenError, match="every learner failed"):
-        write(replace(results, entries=entries), tmp_path)
+    assert "takes place 2 of 4" in text

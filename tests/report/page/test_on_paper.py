@@ -10,7 +10,7 @@ from knowgen.report import Comparison, write_report
 from knowgen.report.tables import inference, results
 from knowgen.report.tables.latex import latex
 from tests.report.fakes import Archive, replicates
-from tests.report.page.test_benchmark import suite_results, write
+from tests.report.page.test_benchmark import write
 from tests.report.test_concepts import sweep
 
 pytestmark = pytest.mark.slow
@@ -100,7 +100,7 @@ def test_latex_tables_fit_an_a4_article(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_every_exported_table_compiles(cli, tmp_path):
-    write(suite_results(), tmp_path / "benchmark")
+    write(tmp_path / "benchmark")
     write_report(sweep(ripper=[2, 8, 10, 10], tree=[0, 0, 4, 6]), tmp_path / "sweep")
     cli(f"run -m {EVERY_TABLE} seed=0,1 n_test=50 label_noise=0.1 log_figures=false")
     cli(f"compare --out {tmp_path / 'real'}")

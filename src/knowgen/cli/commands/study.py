@@ -6,9 +6,12 @@ from pathlib import Path
 from knowgen.cli import terminal
 from knowgen.cli.config import overrides
 from knowgen.cli.config.composing import Composer
+from knowgen.cli.config.overrides import Overrides
 from knowgen.cli.launching.launcher import Launcher
 from knowgen.cli.studies import files
 from knowgen.cli.studies.added_learners import study_configs
+from knowgen.errors import KnowgenError
+from knowgen.records.study import Study
 
 
 def main(options: Namespace) -> int:
@@ -18,44 +21,61 @@ def main(options: Namespace) -> int:
     presets = overrides.parse(
         ["resume=true", "hydra/launcher=joblib", f"tracking.experiment={study.name}"]
     )
-    if study.suite:
-        from knowgen.cli.studies.benchmark import Benchmark
+    return (_benchmark if study.benchmark else _sweeps)(study, options, composer, presets, typed)
 
-        benchmark = Benchmark(study.suite, options.add_learner, composer, presets, typed)
-        configs = benchmark.configs
-    else:
-        benchmark = None
-        configs = study_configs(study.sweeps, options.add_learner, composer, presets, typed)
+
+def _sweeps(
+    study: Study, options: Namespace, composer: Composer, presets: Overrides, typed: Overrides
+) -> int:
+    if options.published:
+        raise KnowgenError(f"--published is for a benchmark, which {study.name} is not.")
+    configs = study_configs(study.sweeps, options.add_learner, composer, presets, typed)
     with Launcher(composer, configs) as launcher:
         jobs = launcher.prepare(typed)
-        if benchmark:
-            benchmark.check(jobs)
         # These slow imports would keep the workers from starting.
         from knowgen import report
         from knowgen.cli import sweeping
 
         swept = sweeping.sweep(jobs, launcher.execute)
-    if swept.finished:
-        location = swept.store.location
-        comparison = report.Comparison(swept.finished + swept.failed, swept.store)
-        folder = Path(options.out or location.folder / "reports" / study.name)
-        if benchmark:
-            results = benchmark.results(jobs, swept.finished)
-            page, ranking = report.write_benchmark(
-                results, comparison, folder, title=study.title, description=study.description
-            )
-            terminal.say(f"\n{ranking}\n", is_result=True)
-        else:
-            page = report.write_report(
-                comparison,
-                folder,
-                title=study.title,
-                description=study.description,
-                sections=study.report,
-                added=options.add_learner,
-            )
-        terminal.say(f"The report is in {page}", is_result=True)
-        terminal.say(sweeping.ui_hint(location))
-    else:
+    if not swept.finished:
         terminal.say("No run finished, so there is no report.")
+        return 1
+    page = report.write_report(
+        report.Comparison(swept.finished + swept.failed, swept.store),
+        options.out or swept.store.location.folder / "reports" / study.name,
+        title=study.title,
+        description=study.description,
+        sections=study.report,
+        added=options.add_learner,
+    )
+    terminal.say(f"The report is in {page}", is_result=True)
+    terminal.say(sweeping.ui_hint(swept.store.location))
     return 1 if swept.errors else 0
+
+
+def _benchmark(
+    study: Study, options: Namespace, composer: Composer, presets: Overrides, typed: Overrides
+) -> int:
+    from knowgen import report
+    from knowgen.cli import sweeping
+    from knowgen.cli.studies import ladder
+    from knowgen.cli.studies.benchmark import Benchmark
+
+    assert study.benchmark is not None
+    added = list(dict.fromkeys(options.add_learner))
+    use_published = options.published or bool(added)
+    benchmark = Benchmark(
+        study.benchmark, added, composer, presets, typed, use_published=use_published
+    )
+    sweeps = ladder.run_rungs(benchmark.climbs, composer, typed)
+    page, ranking = report.write_benchmark(
+        benchmark.results(),
+        sweeps[0].store if sweeps else None,
+        Path(options.out or benchmark.folder / "reports" / study.name),
+        title=study.title,
+        description=study.description,
+    )
+    terminal.say(f"\n{ranking}\n\nThe report is in {page}", is_result=True)
+    if sweeps:
+        terminal.say(sweeping.ui_hint(sweeps[0].store.location))
+    return 1 if any(swept.errors for swept in sweeps) else 0

@@ -29,7 +29,7 @@ def check_names(added: Sequence[str], present: Collection[str]) -> None:
 
 def own_keys(added: Sequence[str], typed: Overrides) -> list[str]:
     """The typed keys that are the added learners' alone, so that the others' runs are reused."""
-    return [key for key in typed if added and key.startswith(_OF_LEARNER)]
+    return [key for key in typed if added and key.lstrip("~").startswith(_OF_LEARNER)]
 
 
 def study_configs(
@@ -62,17 +62,23 @@ def study_configs(
     for name in dict.fromkeys(added):
         learner = [f"learner={name}", *(typed[key].text for key in own)]
         entered = [composer.one(overrides.parse([*task, *learner])) for task in tasks]
-        if any(map(_lacks_grid, entered)):
-            logger.warning(
-                f"{name} has no grid, so it runs untuned. To tune it, add grid.SETTING=[A,B]."
-            )
-        configs += [
-            composer.one(overrides.parse([*task, *learner, "tune=false"]))
-            if _lacks_grid(config)
-            else config
-            for task, config in zip(tasks, entered, strict=True)
-        ]
+        configs += untuned_if_no_grid(entered, composer)
     return configs
+
+
+def untuned_if_no_grid(configs: Sequence[Config], composer: Composer) -> list[Config]:
+    """One learner's configs, with `tune=false` in those that would tune an empty grid."""
+    if any(map(_lacks_grid, configs)):
+        name = configs[0].choices["learner"]
+        logger.warning(
+            f"{name} has no grid, so it runs untuned. To tune it, add grid.SETTING=[A,B]."
+        )
+    return [
+        composer.one(overrides.parse([*each.overrides, "tune=false"]))
+        if _lacks_grid(each)
+        else each
+        for each in configs
+    ]
 
 
 def _task(config: Config) -> tuple[str, ...]:

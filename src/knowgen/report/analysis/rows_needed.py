@@ -46,10 +46,38 @@ def rows_needed(groups: Sequence[Group], keys: Sequence[str]) -> pd.DataFrame:
     rows = []
     for rivals in grouping.split(filter(_is_scored, groups), grouping.task_keys(others)):
         sweeps = grouping.split(rivals, others)
-        needs = [{"group": position[sweep[0]]} | _need(sweep) for sweep in sweeps]
-        fewest = min(needs, key=lambda need: (_rows_or_bound(need), need["bound"] != "at most"))
-        rows += [need | (_ratio(need, fewest) if len(needs) > 1 else {}) for need in needs]
+        rows += with_ratios([{"group": position[sweep[0]]} | _of_sweep(sweep) for sweep in sweeps])
     return pd.DataFrame(rows, columns=_COLUMNS).sort_values("group")
+
+
+def need(solved: pd.DataFrame) -> dict[str, Any]:
+    """The rows needed, from whether each unit (a row) was solved at each size (a column).
+
+    The sizes ascend, and a cell is NaN where a unit was not run.
+    """
+    sizes = solved.columns.to_numpy(float)
+    rows, low, high = statistics.size_at_half(sizes, solved.mean(), solved.count())
+    first_solved = [sizes[unit][0] for unit in (solved == 1).to_numpy() if unit.any()]
+    return {
+        "n_data_seeds": len(solved),
+        "n_solved": len(first_solved),
+        "success_rate": len(first_solved) / len(solved),
+        "median_rows": max(rows, sizes[0]) if rows < math.inf else np.nan,
+        "ci_low": low,
+        "ci_high": high,
+        "bound": {0: "at most", math.inf: "over"}.get(rows, ""),
+        "fewest_rows": min(first_solved, default=np.nan),
+        "most_rows": max(first_solved, default=np.nan),
+        "smallest_tried": sizes[0],
+        "largest_tried": sizes[-1],
+    }
+
+
+def with_ratios(needs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Rivals' needs, each with its ratio to the fewest rows where that is known."""
+    fewest = min(needs, key=lambda each: (_rows_or_bound(each), each["bound"] != "at most"))
+    unknown = dict.fromkeys(["ratio", "ratio_low", "ratio_high"], np.nan) | {"ratio_bound": ""}
+    return [each | unknown | (_ratio(each, fewest) if len(needs) > 1 else {}) for each in needs]
 
 
 def _is_scored(group: Group) -> bool:
@@ -61,28 +89,11 @@ def _solved_by_unit(group: Group) -> pd.Series:
     return pd.Series(scores == 100).groupby(units).mean()
 
 
-def _need(sweep: Sequence[Group]) -> dict[str, Any]:
+def _of_sweep(sweep: Sequence[Group]) -> dict[str, Any]:
     """The columns of `rows_needed` for groups that differ in size alone."""
-    # A row per unit and a column per size, with NaN where a unit was not run.
     solved = pd.DataFrame({float(g.settings[SIZE]): _solved_by_unit(g) for g in sweep})
-    solved = solved.sort_index(axis=1)
-    sizes = solved.columns.to_numpy(float)
-    rows, low, high = statistics.size_at_half(sizes, solved.mean(), solved.count())
-    first_solved = [sizes[unit][0] for unit in (solved == 1).to_numpy() if unit.any()]
     observed = (summaries.observe(group, RECOVERED.name) for group in sweep)
-    return {
-        "n_data_seeds": len(solved),
-        "n_solved": len(first_solved),
-        "success_rate": len(first_solved) / len(solved),
-        "median_rows": max(rows, sizes[0]) if rows < math.inf else np.nan,
-        "ci_low": low,
-        "ci_high": high,
-        "bound": {0: "at most", math.inf: "over"}.get(rows, ""),
-        "ratio_bound": "",
-        "fewest_rows": min(first_solved, default=np.nan),
-        "most_rows": max(first_solved, default=np.nan),
-        "smallest_tried": sizes[0],
-        "largest_tried": sizes[-1],
+    return need(solved.sort_index(axis=1)) | {
         BEST: max(statistics.unit_means(each.values, each.units).mean() for each in observed),
         str(RECOVERED.exact_if): int(not any(group.mark(RECOVERED.name) for group in sweep)),
     }

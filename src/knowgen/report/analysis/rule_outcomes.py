@@ -86,9 +86,9 @@ def untestable_rules(groups: Sequence[Group], files: StoredFiles) -> pd.DataFram
             inputs = PurePath(run.params["domain.inputs"]).name
             for row in files.table(run, "recovery.csv", [UNTESTABLE]):
                 if row["status"] == UNTESTABLE:
-                    rows.append((position, inputs, _name(row), "the whole rule"))
+                    rows.append((position, inputs, rule_name(row), "the whole rule"))
                 elif feature := row[UNTESTABLE]:
-                    rows.append((position, inputs, _name(row), f"the condition on {feature}"))
+                    rows.append((position, inputs, rule_name(row), f"the condition on {feature}"))
     return pd.DataFrame(rows, columns=["group", "inputs", "rule", UNTESTABLE]).drop_duplicates()
 
 
@@ -207,12 +207,12 @@ def _held_of_class(run: StoredRun, name: str) -> float:
     return run.metrics.get(f"pct_best_action_class_{index}", float("nan"))
 
 
-def _name(row: dict[str, str]) -> str:
+def rule_name(row: dict[str, str]) -> str:
     return row.get("rule") or f"{row['condition']}:{row['action']}"
 
 
 def _about(position: int, run: StoredRun, row: dict[str, str]) -> dict[str, object]:
-    return {"group": position, "run_id": run.run_id, "rule": _name(row)}
+    return {"group": position, "run_id": run.run_id, "rule": rule_name(row)}
 
 
 def _mean_of_units(frame: pd.DataFrame, item: str, numbers: list[str]) -> pd.DataFrame:

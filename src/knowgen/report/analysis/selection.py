@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from knowgen.errors import KnowgenError, did_you_mean
 from knowgen.records.identity import is_file_key
-from knowgen.records.stored_run import CLASSES_TAG, CONCEPT_TAG, ERROR_TAG, StoredRun
+from knowgen.records.stored_run import CLASSES_TAG, CONCEPT_TAG, StoredRun
 from knowgen.report.analysis.param_values import counted, meaning
 
 EXPERIMENT = "tracking.experiment"
@@ -114,7 +114,7 @@ def describe_unfinished(runs: Iterable[StoredRun]) -> str:
 
 
 def _ending(run: StoredRun) -> str:
-    if run.tags.get(ERROR_TAG, "").startswith("It timed out"):
+    if run.has_timed_out:
         return f"timed out with learner={run.params.get('learner')}"
     return _STATUS_WORDS.get(run.status, run.status.lower())
 

@@ -1,35 +1,29 @@
-"""A benchmark's figure: for each learner and concept, the rows needed or else the best %[R]."""
+"""A benchmark's figure: for each family and learner, the rows needed or else the %[R] reached."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from knowgen.metrics import ESTIMATE, RECOVERED
-from knowgen.records.benchmark import FAILED
+from knowgen.metrics import ESTIMATE
+from knowgen.records.benchmark import REFERENCE
 from knowgen.report.analysis.benchmark import SuiteScores
-from knowgen.report.analysis.param_values import counted, listed
-from knowgen.report.analysis.rows_needed import BEST
+from knowgen.report.analysis.param_values import counted
 from knowgen.report.figures.layout import PAGE_WIDTH, Chart
-from knowgen.report.figures.style import COLOURS, INK, MUTED, add_legend, clipped, swatch
+from knowgen.report.figures.style import INK, MUTED, add_legend, clipped, swatch
+from knowgen.report.tables.benchmark import PUBLISHED_NOTE
 
 # Inches.
 _LABEL_WIDTH, _RIGHT_MARGIN, _WIDEST_CELL = 1.25, 0.55, 0.8
-_ROW_HEIGHT, _HEAD_HEIGHT, _FOOT_HEIGHT = 0.36, 0.95, 0.35
-
-
-class _Look(NamedTuple):
-    fill: Any
-    ink: str
-    text: str
-    #: In small type, under the text.
-    detail: str = ""
+_ROW_HEIGHT, _HEAD_HEIGHT, _FOOT_HEIGHT = 0.36, 1.05, 0.35
+#: The ratio to the fewest rows at which a solved cell is lightest.
+_LIGHTEST_RATIO = 16
 
 
 def overview(suite: SuiteScores) -> Chart:
-    n_columns, n_rows = len(suite.learners), len(suite.concepts)
+    n_columns, n_rows = len(suite.learners), len(suite.families)
     cell_width = min(_WIDEST_CELL, (PAGE_WIDTH - _LABEL_WIDTH - _RIGHT_MARGIN) / n_columns)
     height = _HEAD_HEIGHT + n_rows * _ROW_HEIGHT + _FOOT_HEIGHT
     figure = Figure(figsize=(PAGE_WIDTH, height))
@@ -38,56 +32,55 @@ def overview(suite: SuiteScores) -> Chart:
     axes.set(xlim=(0, n_columns), ylim=(n_rows, 0))
     axes.set_axis_off()
 
-    for index, cell in enumerate(suite.cells.to_dict("records")):
-        y, x = divmod(index, n_columns)
-        look = _look(cell, suite.sizes)
-        axes.add_patch(Rectangle((x, y), 1, 1, facecolor=look.fill, edgecolor="white", lw=1.5))
-        centred: dict[str, Any] = {"color": look.ink, "ha": "center", "va": "center"}
-        size = 6.5 if cell["gap"] or len(look.text) > 5 else 8
-        weight = "bold" if look.ink == "white" else "normal"
-        middle = y + (0.4 if look.detail else 0.52)
-        axes.text(x + 0.5, middle, look.text, size=size, weight=weight, **centred)
-        axes.text(x + 0.5, y + 0.76, look.detail, size=6, **centred)
-    for y, concept in enumerate(suite.definition.concepts):
-        axes.text(-0.1, y + 0.45, clipped(concept.name, 18), size=8.5, ha="right")
-        axes.text(-0.1, y + 0.8, clipped(concept.difficulty, 22), size=7, ha="right", color=MUTED)
+    cells = {(cell["family"], cell["learner"]): cell for cell in suite.cells.to_dict("records")}
+    for y, family in enumerate(suite.families):
+        ladder = f"{family.rows[0]:,} to {family.rows[-1]:,} rows"
+        axes.text(-0.1, y + 0.45, clipped(family.name, 18), size=8.5, ha="right")
+        axes.text(-0.1, y + 0.8, ladder, size=7, ha="right", color=MUTED)
+        for x, learner in enumerate(suite.learners):
+            fill, ink, text, detail = _look(cells.get((family.name, learner)))
+            axes.add_patch(Rectangle((x, y), 1, 1, facecolor=fill, edgecolor="white", lw=1.5))
+            centred: dict[str, Any] = {"color": ink, "ha": "center", "va": "center"}
+            weight, middle = "bold" if ink == "white" else "normal", 0.4 if detail else 0.52
+            axes.text(x + 0.5, y + middle, text, size=7.5, weight=weight, **centred)
+            axes.text(x + 0.5, y + 0.76, detail, size=6, **centred)
     for x, learner in enumerate(suite.learners):
         is_added = learner in suite.results.added
         slanted: dict[str, Any] = {"rotation": 40, "rotation_mode": "anchor", "size": 8}
         name = suite.label(learner)
         name = name if len(name) <= 19 else f"{name[:12]}…{name[-4:]}"
+        name += " (ours)" * (learner == REFERENCE)
         axes.text(x + 0.3, -0.12, name, weight="bold" if is_added else "normal", **slanted)
         if is_added:
             axes.add_patch(Rectangle((x, 0), 1, n_rows, fill=False, ec=INK, lw=1.3, clip_on=False))
     key = {
-        "rows needed to reach 100% [R] (darker is fewer)": swatch(_solved_fill(0.5)),
-        "not reached: the best %[R] (darker is higher)": swatch(_unsolved_fill(70)),
+        "rows needed, and their ratio to the fewest": swatch(_solved_fill(2)),
+        "not solved: mean %[R] on the most rows": swatch(_unsolved_fill(70)),
     }
     add_legend(figure, key, "lower center")
     return Chart(figure, _caption(suite))
 
 
-def _look(cell: dict[Any, Any], sizes: list[int]) -> _Look:
-    if cell["gap"] == FAILED:
-        tried = cell["n_failed"] + cell["n_finished"]
-        return _Look("#f3f3f3", COLOURS[5], FAILED, f"{cell['n_failed']} of {tried}")
-    if cell["gap"]:
-        return _Look("#f3f3f3", MUTED, "\n".join(cell["gap"].rsplit(" ", 1)))
-    mark = "" if cell[RECOVERED.exact_if] else ESTIMATE
-    is_split = 0 < cell["n_solved"] < cell["n_data_seeds"]
-    seeds = f"{cell['n_solved']:.0f}/{cell['n_data_seeds']:.0f}" if is_split else ""
-    if math.isnan(rows := cell["median_rows"]):
-        best = cell[BEST]
+def _look(cell: dict[Any, Any] | None) -> tuple[Any, str, str, str]:
+    """A cell's colour, that of its text, the text, and a detail under it."""
+    if cell is None:
+        return "#f3f3f3", MUTED, "does not", "apply"
+    mark = "†" * bool(cell["n_unfinished"])
+    if cell["bound"] == "over":
+        top = cell["score_at_top"]
         # Rounding must not claim the whole concept, or none of it.
-        shown = ">99" if best > 99 else "<1" if 0 < best < 1 else f"{best:.0f}"
-        return _Look(_unsolved_fill(best), INK, f"{mark}{shown}%", seeds)
-    step = math.log(rows / sizes[0]) / (math.log(sizes[-1] / sizes[0]) or 1)
-    return _Look(_solved_fill(step), "white", f"{mark}{rows:,.0f}", seeds)
+        shown = ">99" if top > 99 else "<1" if 0 < top < 1 else f"{top:.0f}"
+        estimate = ESTIMATE * (not cell["recovered_exact"])
+        return _unsolved_fill(top), INK, f"{estimate}{shown}%{mark}", ""
+    rows = f"{'≤' * bool(cell['bound'])}{cell['median_rows']:,.0f}{mark}"
+    if math.isnan(ratio := cell["ratio"]):
+        return _solved_fill(1), "white", rows, ""
+    return _solved_fill(ratio), "white", rows, f"{'>' * bool(cell['ratio_bound'])}{ratio:.1f}×"
 
 
-def _solved_fill(step: float) -> Any:
+def _solved_fill(ratio: float) -> Any:
     """A blue that is darker than any unsolved cell, so that the two stay apart in grey."""
-    return matplotlib.colormaps["Blues"](1 - 0.38 * step)
+    return matplotlib.colormaps["Blues"](1 - 0.38 * min(math.log(ratio, _LIGHTEST_RATIO), 1.0))
 
 
 def _unsolved_fill(percent: float) -> Any:
@@ -95,14 +88,17 @@ def _unsolved_fill(percent: float) -> Any:
 
 
 def _caption(suite: SuiteScores) -> str:
-    caption = (
-        f"Training sets have {listed([f'{size:,}' for size in suite.sizes])} rows. A dark cell "
-        f"gives the smallest by which half of the {counted(suite.n_seeds, 'data seed')} had "
-        "reached 100% [R]. A light cell, where fewer ever did, gives the best mean %[R] at any "
-        "size. Where the seeds disagree, a fraction says how many reached 100%."
-    )
-    if suite.common:
-        caption += " Learners are in the order of the ranking."
-    if (suite.cells[RECOVERED.exact_if] == 0).any():
-        caption += f" {ESTIMATE} marks a %[R] that was estimated from random draws."
-    return caption + " ★ marks an added learner." * bool(suite.results.added)
+    cells = suite.cells
+    sentences = {
+        f"A dark cell gives the rows from which a learner reaches 100% [R] on half of a family's "
+        f"{counted(len(suite.results.seeds), 'concept')}, interpolated between the rungs of the "
+        "ladder. Each family's section has the intervals, and a typical missed rule.": True,
+        "Learners are in the order of the ranking.": suite.common,
+        f"{ESTIMATE} marks a %[R] that was estimated from random draws.": (
+            (cells["recovered_exact"] == 0) & (cells["bound"] == "over")
+        ).any(),
+        "† marks a cell in which a run failed or timed out.": cells["n_unfinished"].any(),
+        "★ marks an added learner.": suite.results.added,
+        PUBLISHED_NOTE: suite.results.published,
+    }
+    return " ".join(text for text, applies in sentences.items() if applies)

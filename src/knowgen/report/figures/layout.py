@@ -32,6 +32,7 @@ _FAMILIES = (("ris", "srs", "sis", "rrs"), ("xcs", "ucs", "tree", "knn", "percep
 class Chart:
     figure: Figure
     caption: str
+    notes: Sequence[str] = ()
 
     def png_and_pdf(self) -> tuple[bytes, bytes]:
         png, pdf = io.BytesIO(), io.BytesIO()

@@ -1,59 +1,78 @@
-"""The sections that a benchmark adds to a report."""
+"""The sections of a benchmark's report."""
 
+import logging
+from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-from knowgen.errors import KnowgenError
 from knowgen.metrics import show
-from knowgen.records.benchmark import NOT_INSTALLED, Results
-from knowgen.report.analysis.benchmark import SCORE, SuiteScores
+from knowgen.records.benchmark import CONTROLS, REFERENCE, Results
+from knowgen.records.stored_run import RunArchive
+from knowgen.report.analysis.benchmark import SuiteScores
+from knowgen.report.analysis.benchmark_runs import SCORE, runs_table
 from knowgen.report.analysis.grouped_runs import GroupedRuns
 from knowgen.report.analysis.param_values import counted, listed
-from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.figures.benchmark import overview
-from knowgen.report.page.contents import Item, contents
+from knowgen.report.figures.style import house_style
+from knowgen.report.page.contents import contents
+from knowgen.report.page.html_page import HtmlPage, Item
 from knowgen.report.page.sections import Section
-from knowgen.report.page.writing import write_report
 from knowgen.report.tables import benchmark as tables
 from knowgen.report.tables import markup
 from knowgen.report.tables.real_data import stability_tables
+
+logger = logging.getLogger(__name__)
 
 _TERMINAL_WIDTH = 100
 
 
 def write_benchmark(
-    results: Results, comparison: GroupedRuns, out_dir: Path, *, title: str, description: str
+    results: Results, archive: RunArchive | None, out_dir: Path, *, title: str, description: str
 ) -> tuple[Path, str]:
-    """Write a report of these sections. Return its page, and its ranking for a terminal."""
-    suite = SuiteScores(results)
-    files = [
-        Section("text", f"Data: {name}", make=partial(_data_file, suite, comparison, name))
-        for name in suite.data_files
-    ]
-    if not (suite.scored or files):
-        raise KnowgenError("There is no report, since every learner failed on every concept.")
-    comparison.notify(*_notices(suite))
-    sections = [
-        Section("findings", "Rows needed", make=lambda: [overview(suite), *_findings(suite)]),
-        Section("text", "Ranking", make=lambda: _ranking(suite)),
-        Section("text", "Accuracy, size and time", make=lambda: [tables.costs(suite)]),
-        *(
-            Section("text", f"Concept: {name}", make=partial(_concept, suite, comparison, name))
-            for name in suite.concepts
-            if name in set(suite.runs["concept"])
-        ),
-        *files,
-        Section("text", "The suite", make=lambda: _suite(suite)),
-    ]
-    sections = sections if suite.scored else files
-    page = write_report(
-        comparison, out_dir, title=title, description=description, sections=sections
-    )
-    lines = [markup.paragraph(text, _TERMINAL_WIDTH) for text in _places(suite)]
+    """Write the report, and return its page and its ranking for a terminal.
+
+    `archive` holds the results' attempts, if there are any.
+    """
+    suite, page = SuiteScores(results, runs_table(results, archive)), HtmlPage(out_dir)
+    context = " ".join([f"version {results.suite.version}", *results.departures])
+    with house_style():
+        for heading, items in _sections(suite):
+            page.add(heading, items, context=context, is_findings=not page.sections)
+        for name in results.data_files:
+            page.add(f"Data: {name}", _data_file(results, archive, name))
+    for notice in (notices := list(_notices(suite))):
+        logger.warning(notice)
+    n_runs = len(suite.runs) + sum(each.family in results.data_files for each in results.attempts)
+    path = page.write(title, description, counted(n_runs, "run"), notices, ("runs", suite.runs))
+    lines = []
     if suite.common:
-        lines.insert(0, markup.terminal(tables.ranking(suite), _TERMINAL_WIDTH))
-    return page, "\n\n".join(lines)
+        lines = [markup.terminal(tables.ranking(suite), _TERMINAL_WIDTH)]
+        sentences = [*_agreement(suite), *_places(suite)]
+        lines += [markup.paragraph(text, _TERMINAL_WIDTH) for text in sentences]
+    return path, "\n\n".join(lines)
+
+
+def _sections(suite: SuiteScores) -> Iterator[tuple[str, list[Item]]]:
+    if not suite.families:
+        return
+    yield "Rows needed", [overview(suite), *_places(suite), _findings(suite)]
+    if suite.common:
+        text = "The mean %[R] rewards both recovering a concept and doing so from few rows."
+        if left_out := [f"“{f.name}”" for f in suite.families if f.name not in suite.common]:
+            text += f" It leaves out {listed(left_out)}, to which some learner does not apply."
+        yield "Ranking", [text, tables.ranking(suite)]
+    if suite.common and suite.draws:
+        yield "Does it hold on other concepts?", [*_agreement(suite), tables.replication(suite)]
+    for family in suite.families:
+        found = tables.family(suite, family.name), tables.misses(suite, family.name)
+        yield f"Family: {family.name}", [table for table in found if table.rows]
+    method = (
+        "Each seed names one concept of each family and its rows, which are the same for every "
+        "learner. A learner climbs a concept's ladder until it has reached 100% [R] twice running, "
+        "or a run times out. The remaining rungs are given its latest scores. A run that fails has "
+        f"0% [R]. Every run has these settings: {suite.results.suite.shared}"
+    )
+    yield "The suite", [method, *tables.settings(suite)]
 
 
 def _notices(suite: SuiteScores) -> Iterator[str]:
@@ -63,89 +82,76 @@ def _notices(suite: SuiteScores) -> Iterator[str]:
             f"These are not the results of version {results.suite.version} of the suite as it "
             f"stands: it was run with {' '.join(results.departures)}."
         )
-    names = [*suite.concepts, *suite.data_files]
-    for learner in suite.learners:
-        entries = {concept: results.entries[concept, learner] for concept in names}
-        if all(entry.absence == NOT_INSTALLED for entry in entries.values()):
-            yield f"{learner} is not installed, so it has no results."
-        if failed := [f"“{concept}”" for concept, entry in entries.items() if entry.n_failed]:
-            n_runs = counted(sum(entry.n_failed for entry in entries.values()), "run")
-            yield (
-                f"{learner} failed in {n_runs}, so it has no result on {listed(failed)}. "
-                "The errors are in the MLflow UI."
-            )
+    for learner, cause in results.not_installed.items():
+        yield f"{learner} is left out. {cause}"
+    unfinished = suite.runs.dropna(subset="error")
+    for (learner, error), count in Counter(
+        zip(unfinished["learner"], unfinished["error"], strict=True)
+    ).items():
+        yield f"{learner} {error} in {counted(count, 'run')}."
+    solved = suite.runs[suite.runs["learner"].isin(CONTROLS) & (suite.runs[SCORE] == 100)]
+    if names := [f"“{name}”" for name in solved["family"].unique()]:
+        yield f"A control solves a concept of {listed(names)}, so that is no test of generalising."
 
 
-def _findings(suite: SuiteScores) -> Iterator[str]:
-    yield from _places(suite)
-    counts = suite.solved["learner"].value_counts()
-    if counts.empty:
-        yield "No learner reached 100% [R] on any concept, on half of the seeds."
-        return
-    best = [suite.label(name) for name in suite.learners if counts.get(name) == counts.max()]
-    text = (
-        f"The most concepts that any learner solved is {counts.max()} of {len(suite.concepts)}, "
-        f"by {listed(best)}."
+def _findings(suite: SuiteScores) -> str:
+    solved = suite.cells[suite.cells["bound"] != "over"]
+    if solved.empty:
+        return "No learner reached 100% [R] on half of any family's concepts."
+    fewest = solved["median_rows"] == solved.groupby("family")["median_rows"].transform("min")
+    text = "The fewest rows are needed by " + listed(
+        [
+            f"{suite.label(name)}{' (which is ours)' * (name == REFERENCE)} on {count}"
+            for name, count in Counter(solved["learner"][fewest]).most_common()
+        ]
     )
-    if unsolved := [f"“{c}”" for c in suite.concepts if c not in set(suite.solved["concept"])]:
+    text += f" of the {len(suite.families)} families."
+    if unsolved := [f"“{f.name}”" for f in suite.families if f.name not in set(solved["family"])]:
         text += f" No learner solved {listed(unsolved)}."
-    yield text
+    return text
 
 
 def _places(suite: SuiteScores) -> Iterator[str]:
     """Where each added learner stands."""
-    ranked = {row["learner"]: row for row in suite.ranking.to_dict("records")}
-    for learner, settings in suite.results.added.items():
-        name = f"★ {learner}" + (f" ({settings})" if settings else "")
-        if row := ranked.get(learner):
+    for row in suite.ranking.to_dict("records") if suite.common else ():
+        if (learner := row["learner"]) in suite.results.added:
+            line = suite.results.suite.learners[learner]
             yield (
-                f"{name} takes place {row['rank']} of {len(ranked)}, with a score of "
-                f"{show(SCORE, row['score'])}. Its likely ranks are "
-                f"{tables.span(row['rank_low'], row['rank_high'])}."
+                f"★ {learner}{f' ({line})' if line else ''} takes place {row['rank']} of "
+                f"{len(suite.learners)}, with a mean %[R] of {show(SCORE, row['score'])}. Its "
+                f"likely ranks are {tables.span(row['rank_low'], row['rank_high'])}."
             )
-        else:
-            yield f"{name} has no place, since it lacks the results to compare."
 
 
-def _ranking(suite: SuiteScores) -> list[Item]:
-    if not suite.common:
-        return ["There is no ranking, since no concept has a result from every learner."]
-    text = (
-        "A learner's score is its mean %[R] over every concept, size and seed, so it rewards both "
-        "recovering a concept and doing so from few rows."
+def _agreement(suite: SuiteScores) -> Iterator[str]:
+    if not suite.draws:
+        return
+    first, second = (counted(len(seeds), "concept") for seeds in suite.draws)
+    whole, within = (show("", rho) for rho in suite.rank_correlations())
+    moves = [
+        f"{suite.label(row['learner'])} from {row['rank_1']} to {row['rank_2']}"
+        for row in suite.replication.to_dict("records")
+        if row["rank_1"] != row["rank_2"]
+    ]
+    yield (
+        f"The first draw is {first} of each family, and the second is {second} more. Without the "
+        f"controls, Spearman's ρ between the draws is {whole} for the ranking, and {within} for "
+        "the rankings within families. "
+        + (f"These places changed: {listed(moves)}." if moves else "No place changed.")
     )
-    if left_out := [f"“{concept}”" for concept in suite.concepts if concept not in suite.common]:
-        text += f" It leaves out {listed(left_out)}, on which some learner has no result."
-    return [text, tables.ranking(suite)]
 
 
-def _concept(suite: SuiteScores, comparison: GroupedRuns, name: str) -> list[Item]:
-    """%[R] against rows on one concept, for the learners that have a result there."""
-    entries = (suite.results.entries[name, learner] for learner in suite.scored)
-    runs = [run for entry in entries if not entry.gap for run in entry.runs]
-    section = Section("against", setting=SIZE, metrics=[SCORE], panels=[])
-    return contents(GroupedRuns(runs, comparison.archive), section)
-
-
-def _data_file(suite: SuiteScores, comparison: GroupedRuns, name: str) -> list[Item]:
+def _data_file(results: Results, archive: RunArchive | None, name: str) -> list[Item]:
     """Accuracy on a file with no known concept, and the rules that come back on its most rows."""
-    entries = (suite.results.entries[name, learner] for learner in suite.learners)
-    runs = [run for entry in entries if not entry.gap for run in entry.runs]
-    if not runs:
+    finished = [(a.n_train, a.run) for a in results.attempts if a.family == name and a.metrics]
+    runs = [run for _, run in finished if run]
+    if not (runs and archive):
         return ["No learner has a result on this file."]
-    most = max(int(run.params[SIZE]) for run in runs)
-    largest = [run for run in runs if int(run.params[SIZE]) == most]
+    most = max(size for size, _ in finished)
+    largest = [run for size, run in finished if run and size == most]
     return [
         "This file has no known concept, so it has no %[R], and takes no part in a ranking. Any "
         f"rules below were learned from {most:,} rows.",
-        *contents(GroupedRuns(runs, comparison.archive), Section("table")),
-        *stability_tables(GroupedRuns(largest, comparison.archive)),
+        *contents(GroupedRuns(runs, archive), Section("table")),
+        *stability_tables(GroupedRuns(largest, archive)),
     ]
-
-
-def _suite(suite: SuiteScores) -> list[Item]:
-    text = (
-        f"This is version {suite.definition.version} of the suite. For one concept, size and "
-        "data seed, every learner is given the same training rows and the same clean test rows."
-    )
-    return [text, tables.concepts(suite), tables.cells(suite)]

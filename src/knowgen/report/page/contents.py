@@ -13,15 +13,14 @@ from knowgen.report.analysis.rows_needed import SIZE
 from knowgen.report.analysis.rule_outcomes import has_history
 from knowgen.report.analysis.selection import EXPERIMENT
 from knowgen.report.figures import boundaries, influence, rule_map, scatter, scores, trends
-from knowgen.report.figures.layout import Chart, NamedLines
+from knowgen.report.figures.layout import NamedLines
 from knowgen.report.page.findings import ALL_RECOVERED, findings, main_difference, why_missed
+from knowgen.report.page.html_page import Item
 from knowgen.report.page.sections import Section
 from knowgen.report.tables import drift, inference, real_data, results, rules
 from knowgen.report.tables.display_table import DisplayTable
 
 #: A string is a paragraph.
-Item = DisplayTable | Chart | str
-
 _DEFAULT_TITLES = {
     "findings": "Findings",
     "rows_needed": "Rows needed",

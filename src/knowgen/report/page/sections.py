@@ -1,6 +1,6 @@
 """The sections that a study may declare for its report."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Annotated, Any
@@ -70,8 +70,6 @@ class Section:
     lines: Mapping[Word, Selection] = field(default_factory=dict)
     versus: Prose = ""
     colour: Prose = ""
-    #: Gives the contents, for a section that is written in code and not in a study's file.
-    make: Callable[[], Sequence[Any]] | None = None
 
     @property
     def keys(self) -> list[str]:

@@ -1,130 +1,174 @@
 """The tables of a benchmark's report."""
 
-import math
+import re
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
-from knowgen.metrics import ESTIMATE, NOTHING, RECOVERED, interval, label, show
-from knowgen.records.benchmark import FAILED
-from knowgen.report.analysis.benchmark import ACCURACY, CPU, SCORE, SuiteScores
+from knowgen.metrics import ESTIMATE, NOTHING, interval, show
+from knowgen.records.benchmark import CONTROLS, REFERENCE
+from knowgen.report.analysis.benchmark import SuiteScores
+from knowgen.report.analysis.benchmark_runs import ACCURACY, CPU, SCORE
 from knowgen.report.analysis.param_values import counted
-from knowgen.report.analysis.rows_needed import BEST, SIZE
 from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import ESTIMATE_NOTE
+from knowgen.report.tables.results import ratio_text, rows_text, with_interval
 
-#: The test accuracy from which a model would pass for right.
-ACCURATE = 0.99
+_Row = Mapping[Any, Any]
+_REMARKS = dict.fromkeys(CONTROLS, "(control)") | {REFERENCE: "(ours; suits short rules)"}
+_COSTS = ["accuracy", "CPU s"]
+PUBLISHED_NOTE = "* marks published runs, which were trained and timed on another machine."
 
 
 def ranking(suite: SuiteScores) -> DisplayTable:
-    n_solved = suite.solved["learner"].value_counts()
-    n_scored = suite.cells.loc[suite.cells["gap"] == "", "learner"].value_counts()
-    data = suite.ranking.assign(
-        concepts_solved=lambda frame: [n_solved.get(name, 0) for name in frame["learner"]],
-        concepts_scored=lambda frame: frame["learner"].map(n_scored),
-    )
+    solved = suite.cells[
+        (suite.cells["bound"] != "over") & suite.cells["family"].isin(suite.common)
+    ]
+    data = suite.ranking.copy()
+    data["families_solved"] = [sum(solved["learner"] == name) for name in data["learner"]]
+    data["published"] = [int(suite.label(name).endswith("*")) for name in data["learner"]]
     rows = [
         [
-            f"{row['rank']}. {suite.label(row['learner'])}",
-            _with_interval(row["score"], row["ci_low"], row["ci_high"]),
-            _with_interval(row["lead"], row["lead_low"], row["lead_high"]),
+            f"{row['rank']}. {_name(suite, row['learner'])}",
+            _score(row),
             span(row["rank_low"], row["rank_high"]),
-            f"{row['concepts_solved']} of {row['concepts_scored']}",
+            f"{row['families_solved']} of {len(suite.common)}",
+            show(ACCURACY, row[ACCURACY]),
+            show(CPU, row[CPU]),
         ]
         for row in data.to_dict("records")
     ]
-    header = ["learner", "score", "lead over the next", "likely ranks", "concepts solved"]
     notes = [
-        f"The score is the mean %[R] over {counted(len(suite.common), 'concept')} and all sizes.",
-        f"Brackets are 95% intervals over {counted(suite.n_seeds, 'data seed')}; those of the "
-        "leads are paired, and not corrected for their number.",
-        "The likely ranks are a 95% interval that allows for the choice of concepts as well.",
-        "A concept is solved if half of the seeds reach 100% [R].",
+        f"%[R] and the accuracy on unseen inputs are means over every rung of "
+        f"{counted(len(suite.results.seeds), 'concept')} in each family.",
+        "Brackets and ranks are 95% intervals over the concepts, with the families as given.",
+        "A family is solved if half of its concepts reach 100% [R]. The CPU seconds are the median "
+        "of training the chosen candidate, in each concept's last run.",
+        *[PUBLISHED_NOTE] * bool(suite.results.published),
     ]
+    header = ["learner", "mean %[R]", "ranks", "solved", *_COSTS]
     return DisplayTable(header, rows, 1, data, notes)
 
 
-def costs(suite: SuiteScores) -> DisplayTable:
-    """Each learner's accuracy, the size of its models and its time to train."""
-    runs = suite.runs.assign(is_accurate=suite.runs[ACCURACY] >= ACCURATE)
-    runs["falls_short"] = runs["is_accurate"] & (runs[SCORE] < 100)
-    on_most_rows = runs[SIZE] == runs.groupby("concept")[SIZE].transform("max")
-    runs["size"] = runs["n_rules"] / runs["concept"].map(suite.results.n_rules)
-    runs[["size", CPU]] = runs[["size", CPU]].where(on_most_rows, axis=0)
-    data = runs.groupby("learner").agg(
-        mean_test_accuracy=(ACCURACY, "mean"),
-        n_accurate=("is_accurate", "sum"),
-        n_accurate_below_100=("falls_short", "sum"),
-        median_size_ratio=("size", "median"),
-        median_cpu_seconds=(CPU, "median"),
-    )
-    data = data.loc[[name for name in suite.learners if name in suite.scored]].reset_index()
+def replication(suite: SuiteScores) -> DisplayTable:
+    data = suite.replication
     rows = [
         [
-            suite.label(name),
-            show(ACCURACY, accuracy),
-            f"{n_short:,} of {n_accurate:,}",
-            show("n_rules", size),
-            show(CPU, seconds),
+            _name(suite, row["learner"]),
+            *(f"{show(SCORE, row[f'score_{n}'])} ({row[f'rank_{n}']})" for n in (1, 2)),
+            _beaten(suite, row["beats"]),
         ]
-        for name, accuracy, n_accurate, n_short, size, seconds in data.itertuples(index=False)
+        for row in data.to_dict("records")
     ]
-    header = ["learner", label(ACCURACY), "accurate runs below 100% [R]", "size", label(CPU)]
+    header = ["learner", "first draw", "second draw", "ahead on both draws of"]
     notes = [
-        f"Accuracy is the mean over all runs, and an accurate run has {ACCURATE} or more.",
-        "Size is the model's rules as a multiple of the concept's, where a tree's leaves count as "
-        "rules. Size and time are medians on the most rows.",
+        "Mean %[R] on each draw, with the rank in brackets.",
+        "A learner is ahead of another if a paired t-test over the concepts says so at the 5% "
+        "level, with Bonferroni's correction for its rivals.",
     ]
+    return DisplayTable(header, rows, 1, data.assign(beats=data["beats"].map(" ".join)), notes)
+
+
+def family(suite: SuiteScores, name: str) -> DisplayTable:
+    data = suite.cells[suite.cells["family"] == name].sort_values(
+        "score", ascending=False, kind="stable"
+    )
+    rows = [
+        [
+            _name(suite, row["learner"], " †" * bool(row["n_unfinished"])),
+            with_interval(*rows_text(row)),
+            with_interval(*ratio_text(row)),
+            ESTIMATE * (not row["recovered_exact"]) + _score(row),
+            show(ACCURACY, row[ACCURACY]),
+            show(CPU, row[CPU]),
+        ]
+        for row in data.to_dict("records")
+    ]
+    header = ["learner", "rows needed", "ratio to the fewest", "mean %[R]", *_COSTS]
+    notes = ["Brackets are 95% intervals over the concepts. The accuracy is on unseen inputs."]
+    notes += [ESTIMATE_NOTE] * bool((data["recovered_exact"] == 0).any())
+    notes += ["† marks a learner with a run that did not finish."] * bool(
+        data["n_unfinished"].any()
+    )
     return DisplayTable(header, rows, 1, data, notes)
 
 
-def concepts(suite: SuiteScores) -> DisplayTable:
-    data = pd.DataFrame(map(vars, suite.definition.concepts))
-    data["n_rules"] = data["name"].map(suite.results.n_rules)
-    rows = [list(map(str, row)) for row in data.itertuples(index=False)]
-    notes = [f"The concepts. Every run also has {suite.definition.shared}."]
-    if suite.results.departures:
-        notes.append(f"These were then overridden by {' '.join(suite.results.departures)}.")
-    return DisplayTable(["concept", "difficulty", "settings", "rules"], rows, 3, data, notes)
-
-
-def cells(suite: SuiteScores) -> DisplayTable:
-    rows = []
-    for cell in suite.cells.to_dict("records"):
-        if cell["gap"]:
-            failures = f" in {counted(cell['n_failed'], 'run')}" * (cell["gap"] == FAILED)
-            numbers = [cell["gap"] + failures, NOTHING, NOTHING, NOTHING]
-        else:
-            is_solved = not math.isnan(cell["median_rows"])
-            numbers = [
-                f"{cell['median_rows']:,.0f}" if is_solved else "not reached",
-                span(cell["fewest_rows"], cell["most_rows"]),
-                f"{cell['n_solved']:.0f} of {cell['n_data_seeds']:.0f}",
-                ESTIMATE * (not cell[RECOVERED.exact_if]) + show(SCORE, cell[BEST]),
-            ]
-        rows.append([cell["concept"], suite.label(cell["learner"]), *numbers])
-    header = [
-        "concept",
-        "learner",
-        "rows needed",
-        "range",
-        "seeds ever at 100%",
-        "best mean %[R]",
+def misses(suite: SuiteScores, name: str) -> DisplayTable:
+    cells = suite.cells[(suite.cells["family"] == name) & (suite.cells["missed_rule"] != "")]
+    data = cells.sort_values("score", ascending=False, kind="stable").filter(
+        regex="family|learner|miss|supported"
+    )
+    rows = [
+        [
+            _name(suite, row["learner"]),
+            _in_words(row["missed_rule"]),
+            f"seed {row['missed_seed']:.0f}, {row['missed_n_train']:,.0f} rows",
+            row["miss"],
+            NOTHING if pd.isna(row["supported"]) else "yes" if row["supported"] else "no",
+            f"{row['n_missed_supported']:,.0f} of {row['n_missed']:,.0f}",
+        ]
+        for row in data.to_dict("records")
     ]
+    header = ["learner", "a typical missed rule", "run", "status", "supported", "all supported"]
     notes = [
-        "The numbers behind Figure 1. A seed counts if it reaches 100% [R] at any size, and the "
-        "range is of the first such sizes. The best mean is over all seeds at one size, so it can "
-        "be below 100 even if every seed gets there."
+        "Of each concept's last run that fell short of 100% [R], the median by %[R] gives its "
+        "missed rule with most inputs. The last column counts the missed rules of all those runs."
     ]
-    notes += [ESTIMATE_NOTE] * bool((suite.cells[RECOVERED.exact_if] == 0).any())
-    return DisplayTable(header, rows, 2, suite.cells, notes, has_headings=True)
+    return DisplayTable(header, rows, 2, data, notes)
 
 
-def span(low: float, high: float) -> str:
-    """A range of whole numbers, such as `2 to 5`."""
-    ends = dict.fromkeys(f"{end:,.0f}" for end in (low, high))
-    return NOTHING if math.isnan(low) else " to ".join(ends)
+def settings(suite: SuiteScores) -> list[DisplayTable]:
+    """The overrides of each family, and those of each learner."""
+    families = [
+        [f.name, f"{f.overrides} n_train={','.join(map(str, f.rows))}"] for f in suite.families
+    ]
+    lines = suite.results.suite.learners
+    learners = [[name, lines[name] or "its defaults"] for name in suite.learners]
+    return [
+        DisplayTable(header, rows, 2, pd.DataFrame(rows, columns=header), [note])
+        for header, rows, note in (
+            (["family", "settings"], families, "The families."),
+            (
+                ["learner", "settings"],
+                learners,
+                "The learners. The width is the number of attributes.",
+            ),
+        )
+    ]
 
 
-def _with_interval(value: float, low: float, high: float) -> str:
-    return f"{show(SCORE, value)}\n{interval(SCORE, low, high)}".strip()
+def span(low: int, high: int) -> str:
+    """A range of ranks, such as `2 to 5`."""
+    return f"{low}" if low == high else f"{low} to {high}"
+
+
+def _name(suite: SuiteScores, learner: str, mark: str = "") -> str:
+    return f"{suite.label(learner)}{mark}\n{_REMARKS.get(learner, '')}".strip()
+
+
+def _score(row: _Row) -> str:
+    ends = interval(SCORE, row["score_low"], row["score_high"])
+    return f"{show(SCORE, row['score'])}\n{ends}".strip()
+
+
+def _beaten(suite: SuiteScores, beaten: list[str]) -> str:
+    """Such as `tree, knn and below`, where the last name begins an unbroken run to the bottom."""
+    names, n_last = list(map(suite.label, beaten)), 0
+    while n_last < len(beaten) and beaten[-1 - n_last] == suite.learners[-1 - n_last]:
+        n_last += 1
+    if n_last > 1:
+        return f"{', '.join(names[: 1 - n_last])} and below"
+    return ", ".join(names) or NOTHING
+
+
+def _in_words(rule: str) -> str:
+    """A rule over many bits is easier to read by the few that it tests.
+
+    >>> _in_words("#1##0:1")
+    'if x1 = 1 and x4 = 0 then 1'
+    """
+    if not (match := re.fullmatch("([01#]+):(.*)", rule)):
+        return rule
+    tests = [f"x{index} = {bit}" for index, bit in enumerate(match[1]) if bit != "#"]
+    return f"if {' and '.join(tests) or 'true'} then {match[2]}"

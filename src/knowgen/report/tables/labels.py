@@ -64,7 +64,7 @@ def under_headings(
     notes = [*notes, *setting_notes(comparison, comparison.naming_keys)]
     data = _with_keys(comparison, data, comparison.naming_keys)
     if not comparison.keys:
-        return DisplayTable(list(text), text.to_numpy().tolist(), 1, data, notes)
+        return DisplayTable(list(text.columns), text.to_numpy().tolist(), 1, data, notes)
     rows = [[comparison.name(comparison.groups[i]), *row] for i, *row in text.itertuples()]
     return DisplayTable(["group", *text], rows, 2, data, notes, has_headings=True)
 

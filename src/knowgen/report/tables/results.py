@@ -77,11 +77,11 @@ def rows_needed_table(comparison: GroupedRuns) -> DisplayTable:
     needs = data.to_dict("records")
     cells = pd.DataFrame(index=data.index)
     cells["rows needed"] = [
-        ("" if need[RECOVERED.exact_if] else ESTIMATE) + _with_interval(*rows_text(need))
+        ("" if need[RECOVERED.exact_if] else ESTIMATE) + with_interval(*rows_text(need))
         for need in needs
     ]
     if data["ratio"].notna().any():
-        cells["times the fewest"] = [_with_interval(*ratio_text(need)) for need in needs]
+        cells["times the fewest"] = [with_interval(*ratio_text(need)) for need in needs]
     notes = [
         f"The n_train at which half of the {comparison.unit}s reach 100% [R], interpolated, with "
         "95% intervals."
@@ -107,7 +107,7 @@ def ratio_text(need: Mapping[Any, Any]) -> tuple[str, str]:
     return f"{need['ratio']:.1f}", _span(need["ratio_low"], need["ratio_high"], ".1f")
 
 
-def _with_interval(value: str, ends: str) -> str:
+def with_interval(value: str, ends: str) -> str:
     return f"{value}\n[{ends}]" if ends else value
 
 

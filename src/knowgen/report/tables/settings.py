@@ -20,14 +20,13 @@ _MAX_SPELLED_OUT = 3
 _LONGEST_VALUE = 60
 
 
-def context(comparison: GroupedRuns, *, of_all: bool = False) -> str:
-    """The groups' shared settings. Unless `of_all`, also those that only some learners have."""
+def context(comparison: GroupedRuns) -> str:
+    """The groups' shared settings, and those that only some learners have."""
     words = []
     for key, value in _shared_settings(comparison.groups).items():
         owners = _owners(comparison, key)
-        if not (owners and of_all):
-            whose = f" ({', '.join(owners)})" if owners else ""
-            words.append(f"{key}={shortened(value, _LONGEST_VALUE)}{whose}")
+        whose = f" ({', '.join(owners)})" if owners else ""
+        words.append(f"{key}={shortened(value, _LONGEST_VALUE)}{whose}")
     return " ".join(words)
 
 

@@ -36,7 +36,7 @@ _DEPTH = LinearSegmentedColormap.from_list("depth", ["white", MUTED])
 def draw_plane(result: Result, title: str) -> RunFigure:
     domain = result.domain
     plane = Plane.through(domain)
-    truth = plane.evaluate(lambda X: domain.classify(X)[:, None])[..., 0].astype(int)
+    truth = plane.evaluate(lambda X: domain.classify(X)[:, None].astype(float))[..., 0].astype(int)
     answers = plane.evaluate(lambda X: _answers(result, X))
     predicted = answers[..., 0].astype(int)
     probability = answers[..., 1:] if answers.shape[-1] > 1 else None
