@@ -27,7 +27,8 @@ benchmark:
     knn: grid.n_neighbors=[1,5,15,45]
     jrip: grid.options=[[],[-O,5],[-F,5],[-P]]
     part: grid.options=[[],[-M,1],[-C,0.05],[-R]]
-    # Covering keeps about three or six of the attributes, however many there are.
+    # Covering keeps about three or six of the attributes, however many there are. On those
+    # concepts, compaction helped UCS and did not help XCS.
     xcs: >-
       learner.n_trials=200000 learner.p_mutation={{ 0.5 / width }}
       grid.population_size=[{{ 30 * width }},{{ 80 * width }}]
@@ -56,11 +57,11 @@ benchmark:
     - name: random tree
       overrides: domain=random_rules domain.bits=24 domain.n_rules=12 domain.spread=0.3
       rows: [128, 256, 512, 1024, 2048]
+    - name: four classes
+      overrides: domain=random_rules domain.bits=24 domain.n_rules=12 domain.spread=0.3 domain.n_classes=4
+      rows: [128, 256, 512, 1024, 2048]
     - name: decision list
       overrides: domain=random_list domain.bits=24 domain.n_rules=5 domain.n_conditions=3
-      rows: [256, 512, 1024, 2048]
-    - name: six classes
-      overrides: domain=random_list domain.bits=24 domain.n_rules=5 domain.n_conditions=3 domain.n_classes=6
       rows: [256, 512, 1024, 2048]
     - name: multiplexer
       overrides: domain=shuffled domain.family=multiplexer domain.bits=11 domain.n_irrelevant=13

@@ -11,6 +11,10 @@ class KnowgenError(ValueError):
     """A request that cannot be met. Its message names the cause and, if there is one, the fix."""
 
 
+class NotInstalledError(KnowgenError):
+    """A library or a program is missing."""
+
+
 def did_you_mean(typed: str, valid: Iterable[str]) -> str:
     """The end of a message about a name that does not exist.
 

@@ -1,4 +1,3 @@
-import hashlib
 import shlex
 import sys
 from pathlib import Path
@@ -6,12 +5,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from knowgen.cli.config import components, overrides, planning
+from knowgen.cli.config import components, overrides
 from knowgen.cli.config.composing import Composer
 from knowgen.cli.studies import files
 from knowgen.cli.studies.benchmark import Benchmark
 from knowgen.records.benchmark import CONTROLS, PUBLISHED_RUNS
-from knowgen.records.stored_run import CONFIG_TAG, DATA_TAG
+from knowgen.records.stored_run import DATA_TAG
 from knowgen.report.figures.layout import Chart
 from tests import stores
 
@@ -71,7 +70,7 @@ def test_a_climb_ends_at_two_solves_and_an_added_learner_meets_the_same_rows(cli
     n_runs = len(stores.runs())
 
     ended = cli(f"{STUDY} --add-learner sklearn.svm.SVC learner.C=10")
-    assert "★ sklearn.svm.SVC (learner.C=10) takes place" in ended.out
+    assert "★ sklearn.svm.SVC (learner.C=10) has rank" in ended.out
     params = pd.DataFrame(run.data.params | run.data.tags for run in stores.runs())
     assert sum(params["learner"] != "sklearn.svm.SVC") == n_runs
     assert set(params.groupby(["domain", "n_train", "seed"])[DATA_TAG].nunique()) == {1}
@@ -140,7 +139,7 @@ def test_only_an_added_learner_is_trained_beside_the_published_ones(cli, suite):
         ("label_noise=0.1", {}, 3),
         ("n_train=128", {}, 3),
         ("seed=16", {}, 3),
-        ("", {"shared": "domain.seed=null"}, 3),
+        ("time_limit=900", {}, 3),
         ("", {"learners": {"constant": "tune=false", "tree": "grid.max_depth=[1]"}}, 1),
     ],
 )
@@ -149,8 +148,15 @@ def test_published_runs_stand_only_for_the_same_settings(typed, change, n_climbs
     small = {"n_concepts": 1, "families": suite.families[:1]}
     small["learners"] = {name: suite.learners[name] for name in (*CONTROLS, "tree")}
     suite, typed = suite.model_copy(update=small | change), overrides.parse(typed.split())
-    benchmark = Benchmark(suite, [], Composer(), {}, typed, use_published=True)
-    assert len(benchmark.climbs) == n_climbs
+    assert len(Benchmark(suite, [], Composer(), {}, typed).climbs(use_published=True)) == n_climbs
+
+
+def test_an_added_learner_cannot_set_its_own_terms(cli, suite):
+    Path("conf/learner").mkdir(parents=True)
+    lenient = "# @package _global_\nlearner: {_target_: sklearn.svm.SVC}\nmin_agreement: 0.8"
+    Path("conf/learner/lenient.yaml").write_text(lenient)
+    ended = cli(f"{STUDY} --config-dir conf --add-learner lenient", status=1)
+    assert "lenient sets min_agreement" in ended.err
 
 
 def test_the_quick_suite_is_a_part_of_the_full_one():
@@ -187,14 +193,11 @@ def test_each_family_draws_distinct_concepts_too_large_to_memorise():
 
 
 @pytest.mark.slow
-def test_the_suite_changes_only_with_its_version():
-    suite, composer = files.load("benchmark").benchmark, Composer()
-    lines = [f"{family.overrides} learner=tree" for family in suite.families]
-    lines += [f"learner={name}" for name in suite.learners if name not in ("jrip", "part")]
-    jobs = planning.plan([composer.one(overrides.parse(line.split())) for line in lines])
-    identities = " ".join([suite.model_dump_json(), *(job.tags[CONFIG_TAG] for job in jobs)])
-    digest = hashlib.sha256(identities.encode()).hexdigest()[:12]
-    assert (suite.version, digest) == ("2", "DIGEST")
+def test_every_run_of_the_suite_is_published(cli):
+    """If this fails, a setting has changed: raise the suite's version, and publish it anew."""
+    cli("study benchmark --published")
+    assert len(runs("benchmark")) == len(pd.read_csv(PUBLISHED_RUNS))
+    assert not Path("mlflow.db").exists()
 
 
 @pytest.mark.slow

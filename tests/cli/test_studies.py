@@ -6,7 +6,7 @@ from knowgen.cli.config import catalogue, overrides
 from knowgen.cli.config.composing import Composer
 from knowgen.cli.studies import files
 from knowgen.cli.studies.added_learners import study_configs
-from knowgen.cli.studies.lines import configs_by_line
+from knowgen.cli.studies.sweep_lines import configs_by_line
 from tests import stores
 
 SMALL = "data_seed=0 learner_seed=0 n_checkpoints=5 n_test=100 log_figures=false"

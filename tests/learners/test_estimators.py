@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from hydra.utils import instantiate
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -207,3 +208,9 @@ def test_a_population_too_small_for_the_classes_gets_a_notice(caplog):
     assert not caplog.text
     XCSClassifier(population_size=39, n_trials=1).fit(X, y)
     assert "a rule for each of the 20 classes" in caplog.text
+
+
+@pytest.mark.parametrize("learner", [XCSClassifier, UCSClassifier])
+def test_a_users_own_hydra_code_can_pass_a_learner_on(learner):
+    bagging = instantiate({"_target_": "sklearn.ensemble.BaggingClassifier"}, estimator=learner())
+    assert isinstance(bagging.estimator, learner)

@@ -86,7 +86,7 @@ def test_blocks_of_rows_change_nothing(monkeypatch):
     X, y = problem("real")
     whole = PerceptronClassifier(random_state=0).fit(X, y)
     expected = whole.predict_proba(X)
-    monkeypatch.setattr("knowgen.learners.validation._CELLS_IN_A_BLOCK", 21)
+    monkeypatch.setattr("knowgen.learners.input_checks._CELLS_IN_A_BLOCK", 21)
     blocked = PerceptronClassifier(random_state=0).fit(X, y)
     assert blocked.curve_metrics() == pytest.approx(whole.curve_metrics())
     assert blocked.predict_proba(X) == pytest.approx(expected)

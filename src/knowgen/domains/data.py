@@ -14,7 +14,12 @@ from pydantic import Field
 
 from knowgen.bits import Inputs, PackedBits
 from knowgen.domains.base import Dataset, Domain
-from knowgen.domains.copies import INPUTS_PER_ROW, copy_groups, repeats_are_natural, row_hashes
+from knowgen.domains.duplicate_rows import (
+    INPUTS_PER_ROW,
+    copy_groups,
+    repeats_are_natural,
+    row_hashes,
+)
 from knowgen.domains.limits import check_size
 from knowgen.domains.recipes import remembers_recipe
 from knowgen.errors import KnowgenError

@@ -14,7 +14,7 @@ import pandas as pd
 
 from knowgen.errors import KnowgenError, did_you_mean, first_few
 from knowgen.formats.concept_file import ConceptFile, refuse_remarks
-from knowgen.formats.data import roles
+from knowgen.formats.data import column_roles
 from knowgen.formats.data.attributes import ColumnReader
 from knowgen.formats.data.labelled import nominal_columns, read_inputs
 from knowgen.formats.data.options import FileName, ReadOptions
@@ -113,7 +113,7 @@ def _read_columns(inputs: Any, options: ReadOptions) -> tuple[Schema, Floats]:
     table = read_text_table(checked("domain.inputs", inputs, FileName), options)
     target = table.target or next(filter(_CLASS_TITLE.fullmatch, reversed(table.columns)), None)
     target = target if options.ignore is None else None
-    names = roles.input_columns(table, target, options)
+    names = column_roles.input_columns(table, target, options)
     nominal = {*nominal_columns(table, options), *(n for n, v in table.nominal.items() if v)}
     reader = ColumnReader(table, [name for name in names if name not in nominal], options)
     attributes, columns = zip(*(reader.infer(name, name in nominal) for name in names), strict=True)

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from knowgen.bits import PackedBits, pack
 from knowgen.errors import KnowgenError, first_few
+from knowgen.learners.input_checks import Matrix, is_binary
 from knowgen.learners.kernels.bitsets import N_KEYS
 from knowgen.learners.kernels.intervals import LARGEST_VALUE, IntervalGenes
 from knowgen.learners.kernels.population import Genes
 from knowgen.learners.kernels.ternary import TernaryGenes
 from knowgen.learners.kernels.value_sets import ValueSetGenes
-from knowgen.learners.validation import Matrix, is_binary
 from knowgen.rules.conditions import Boxes, Conditions, Ternary, ValueSets
 from knowgen.rules.schema import Schema
 

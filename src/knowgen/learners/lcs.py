@@ -20,6 +20,15 @@ from knowgen.errors import KnowgenError
 from knowgen.learners.compaction import compact
 from knowgen.learners.explanation import as_one_row, with_votes
 from knowgen.learners.forms import choose_form
+from knowgen.learners.input_checks import (
+    Matrix,
+    checked_examples,
+    checked_inputs,
+    class_indices,
+    distinct,
+    schema_of_labelled,
+    schema_of_numbers,
+)
 from knowgen.learners.kernels.guide import UNGUIDED, guide_from
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.matching import Workspace
@@ -31,15 +40,6 @@ from knowgen.learners.parameters import generator_from, validate_parameters
 from knowgen.learners.relevance import feature_weights
 from knowgen.learners.rulebase import RuleBase
 from knowgen.learners.training import Training
-from knowgen.learners.validation import (
-    Matrix,
-    checked_examples,
-    checked_inputs,
-    class_indices,
-    distinct,
-    schema_of_labelled,
-    schema_of_numbers,
-)
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from knowgen.learners.operators import BUILT_IN
 from knowgen.learners.parameters import POSITIVE, PROBABILITY, RANDOM_STATE, Count
+
+T = TypeVar("T")
 
 _USERS_OF_PROVEN_RULES = ("ga_subsumption", "action_set_subsumption", "absumption", "compaction")
 
@@ -55,7 +57,20 @@ CONSTRAINTS: dict[str, list[Any]] = {
 }
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def with_constructor(cls: type[T]) -> type[T]:
+    """Give a class the constructor of a dataclass of its fields, and of those that it shares.
+
+    It must not stay a dataclass, or Hydra's `instantiate` would take its objects for configs.
+    """
+    shared = next(base for base in cls.__mro__ if base.__module__ == __name__)
+    cls.__annotations__ = shared.__annotations__ | cls.__annotations__
+    dataclass(cls, kw_only=True, eq=False, repr=False)
+    delattr(cls, "__dataclass_fields__")
+    return cls
+
+
+@with_constructor
 class SharedParameters:
     """The parameters that both XCS and UCS have. `XCSClassifier` documents them."""
 

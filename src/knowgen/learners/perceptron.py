@@ -12,6 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from knowgen.compiled import short_chunks
 from knowgen.errors import KnowgenError
+from knowgen.learners.input_checks import (
+    Matrix,
+    checked_examples,
+    checked_inputs,
+    class_indices,
+    row_blocks,
+)
 from knowgen.learners.kernels.perceptron import descend
 from knowgen.learners.locking import locked
 from knowgen.learners.parameters import (
@@ -23,13 +30,6 @@ from knowgen.learners.parameters import (
     validate_parameters,
 )
 from knowgen.learners.training import Training
-from knowgen.learners.validation import (
-    Matrix,
-    checked_examples,
-    checked_inputs,
-    class_indices,
-    row_blocks,
-)
 
 
 class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -17,7 +17,7 @@ from scipy import stats
 
 from knowgen.bits import PackedBits
 from knowgen.errors import KnowgenError, shortened
-from knowgen.learners.validation import Matrix, row_blocks
+from knowgen.learners.input_checks import Matrix, row_blocks
 
 logger = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from knowgen.compiled import short_chunks
 from knowgen.learners.forms import Form, IntervalForm, TernaryForm
+from knowgen.learners.input_checks import row_blocks
 from knowgen.learners.kernels.hyperparameters import Hyperparameters
 from knowgen.learners.kernels.intervals import IntervalGenes
 from knowgen.learners.kernels.matching import Workspace, score_inputs
 from knowgen.learners.kernels.population import Genes, Population, insert_first
-from knowgen.learners.validation import row_blocks
 from knowgen.rules.ruleset import MAX_PAYOFF
 
 

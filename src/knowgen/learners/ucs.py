@@ -1,13 +1,13 @@
 """UCS as a scikit-learn classifier."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from knowgen.learners.kernels.ucs import train_ucs
 from knowgen.learners.lcs import ClassifierSystem
+from knowgen.learners.lcs_parameters import with_constructor
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@with_constructor
 class UCSClassifier(ClassifierSystem):
     """UCS, XCS's supervised sibling, which evolves only rules that name the right class.
 

@@ -1,13 +1,13 @@
 """XCS as a scikit-learn classifier."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from knowgen.learners.kernels.xcs import train_xcs
 from knowgen.learners.lcs import ClassifierSystem
+from knowgen.learners.lcs_parameters import with_constructor
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@with_constructor
 class XCSClassifier(ClassifierSystem):
     """Wilson's XCS, which evolves a map from every input and action to its payoff, 1000 or 0.
 

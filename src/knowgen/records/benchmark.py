@@ -8,8 +8,8 @@ from knowgen.records.defaults import CONF
 from knowgen.records.stored_run import StoredRun
 from knowgen.records.study import Suite
 
-#: The suite that ships with the package, and a row for each of its runs.
-PUBLISHED_SUITE, PUBLISHED_RUNS = CONF / "study/benchmark.yaml", CONF / "study/benchmark.csv"
+#: A row for each run of the study `benchmark`.
+PUBLISHED_RUNS = CONF / "study/benchmark.csv"
 CONTROLS = ("constant", "lookup")
 REFERENCE = "shortest_rules"
 TIMED_OUT, FAILED = "timed out", "failed"
@@ -39,12 +39,14 @@ class Attempt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Results:
+class BenchmarkResults:
     #: The part of the suite that was asked for, with the user's learners.
     suite: Suite
     seeds: Sequence[int]
     attempts: Sequence[Attempt]
-    #: The pairs of a family and a learner whose runs are taken from `PUBLISHED_RUNS`.
+    #: For each pair of a family and a learner, a hash of all that decides its runs.
+    settings: Mapping[tuple[str, str], str]
+    #: The pairs whose runs are taken from `PUBLISHED_RUNS`.
     published: Collection[tuple[str, str]] = ()
     #: The user's learners.
     added: Collection[str] = ()
@@ -54,3 +56,5 @@ class Results:
     not_installed: Mapping[str, str] = field(default_factory=dict)
     #: The families that are a file of data with no known concept, and so have no %[R].
     data_files: Collection[str] = ()
+    #: The families in which every seed has the same concept.
+    single_concepts: Collection[str] = ()

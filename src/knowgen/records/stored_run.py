@@ -21,7 +21,7 @@ LIBRARIES_TAG = "knowgen.libraries"
 INPUT_TAG_PREFIX = "knowgen.input."
 ERROR_TAG = "knowgen.error"
 #: How the error of a run that passed its `time_limit` begins.
-TIMED_OUT = "It timed out"
+TIME_OUT_ERROR = "It timed out"
 #: On a run that is in the local store because its server went away: that server.
 MEANT_FOR_TAG = "knowgen.meant_for"
 
@@ -41,7 +41,7 @@ class StoredRun:
 
     @property
     def has_timed_out(self) -> bool:
-        return self.tags.get(ERROR_TAG, "").startswith(TIMED_OUT)
+        return self.tags.get(ERROR_TAG, "").startswith(TIME_OUT_ERROR)
 
 
 class RunArchive(Protocol):

@@ -45,11 +45,11 @@ def _check_drift(data: RunData, learner: Adapter, rows: Dataset, settings: Setti
             "phase. Lower it, or raise n_train."
         )
     schedule(data.n_train, settings.n_checkpoints)
-    if learner.learns_row_by_row:
+    if learner.wrapper.learns_row_by_row:
         learner.with_params({}).start(rows.X, rows.y, single_pass=True)
     elif settings.window:
         try:
-            learner.check_enough_rows(settings.window)
+            learner.wrapper.check_enough_rows(settings.window)
         except KnowgenError as error:
             raise KnowgenError(str(error).replace("n_train", "window")) from None
 

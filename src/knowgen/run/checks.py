@@ -42,9 +42,9 @@ def checked_learner(data: RunData, learner: Any, settings: Settings) -> Adapter:
     adapter = Adapter.untrained(
         learner, domain.schema, domain.class_names, seeds, from_file=isinstance(domain, DataDomain)
     )
-    is_packed = adapter.takes_packed_bits and not settings.missing_rate
+    is_packed = adapter.wrapper.takes_packed_bits and not settings.missing_rate
     n_rows = {"n_train": data.n_rows, "n_test": data.n_test * len(data.phases)}
-    check_memory(domain, n_rows, None if is_packed else adapter.row_bytes)
+    check_memory(domain, n_rows, None if is_packed else adapter.columns.row_bytes)
     if settings.influence and domain.concept is None:
         raise KnowgenError(
             f"influence=true compares the model with the concept, and {domain.name} is data "
@@ -53,9 +53,9 @@ def checked_learner(data: RunData, learner: Any, settings: Settings) -> Adapter:
     rare_class(domain, settings.imbalance_class)
     rows = data.preview(_TRIAL_ROWS)
     check_batches(data, adapter, rows, settings)
-    if len(domain.class_names) > 2 and adapter.two_classes_only:
+    if len(domain.class_names) > 2 and adapter.wrapper.two_classes_only:
         raise KnowgenError(
-            f"{adapter.classifier_name} learns two classes only, and {domain.name} has "
+            f"{adapter.wrapper.classifier_name} learns two classes only, and {domain.name} has "
             f"{len(domain.class_names):,}. Choose another learner or domain."
         )
     if settings.stop_at_optimal:
@@ -65,7 +65,7 @@ def checked_learner(data: RunData, learner: Any, settings: Settings) -> Adapter:
         _check_candidates(adapter, rows, settings, data.n_train)
     else:
         _check_parameters(adapter, rows, settings)
-        adapter.check_enough_rows(data.n_train)
+        adapter.wrapper.check_enough_rows(data.n_train)
     return adapter
 
 
@@ -112,7 +112,7 @@ def _check_candidates(learner: Adapter, rows: Dataset, settings: Settings, n_tra
             continue
         valid.update(values)
         try:
-            candidate.check_enough_rows(n_rows)
+            candidate.wrapper.check_enough_rows(n_rows)
         except KnowgenError as error:
             too_large.append(error)
         else:
@@ -127,9 +127,9 @@ def _check_candidates(learner: Adapter, rows: Dataset, settings: Settings, n_tra
 
 def _check_can_stop(domain: Domain, learner: Adapter) -> None:
     name = learner.name
-    if not learner.offers_rules:
+    if not learner.wrapper.offers_rules:
         reason = f"{name} yields no rules"
-    elif not learner.is_online:
+    elif not learner.wrapper.is_online:
         reason = f"{name} trains in one go"
     elif domain.optimal is None:
         reason = f"{domain.name} has no known [O]"

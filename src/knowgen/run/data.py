@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from knowgen.bits import stored
 from knowgen.domains.base import Dataset, Domain
-from knowgen.domains.copies import copy_groups
 from knowgen.domains.dataset import joined
 from knowgen.domains.drift import Drift
+from knowgen.domains.duplicate_rows import copy_groups
 from knowgen.domains.rule_concept import RuleConcept
 from knowgen.errors import KnowgenError
 from knowgen.run.memory import check_memory

@@ -72,7 +72,7 @@ class RefittingTrainer(Trainer):
 
 
 def trainer_for(learner: Adapter, data: RunData, settings: Settings) -> Trainer:
-    if data.has_drift and learner.learns_row_by_row:
+    if data.has_drift and learner.wrapper.learns_row_by_row:
         return SinglePassTrainer(learner, data, settings)
     if data.has_drift or data.n_rounds:
         return RefittingTrainer(learner, data, settings)

@@ -18,7 +18,7 @@ from knowgen.metrics import TIMES
 from knowgen.rules.ruleset import Rules
 from knowgen.scoring.accuracy import DistinctInputs, accuracy, share
 from knowgen.scoring.optimal_rules import OptimalRules, Presence, count_distinct, optimal_rules
-from knowgen.scoring.predictions import PredictionScorer, Scores
+from knowgen.scoring.predictions import PredictionScorer, PredictionScores
 from knowgen.scoring.recovery_regions import RegionSample, rule_regions
 from knowgen.scoring.rule_status import RuleScores, rule_history, rule_scores
 from knowgen.settings import Settings, Stream
@@ -88,7 +88,7 @@ class TrainingScorer:
             self._has_missed_a_point = True
         return point
 
-    def finish(self, step: int, model: Adapter, presented: Dataset) -> Scores:
+    def finish(self, step: int, model: Adapter, presented: Dataset) -> PredictionScores:
         """The final scores, which are also made the last point of each curve."""
         self._learner = learner = model
         n_classes = len(learner.class_names)
@@ -180,7 +180,7 @@ class TrainingScorer:
             self._record(at, written.cover.metrics(presence))
 
     def _rule_tables(
-        self, rules: Rules, written: RuleScores, found: Scores, presented: Dataset
+        self, rules: Rules, written: RuleScores, found: PredictionScores, presented: Dataset
     ) -> dict[str, str]:
         learner = self._learner
         if not (reproduces := bool(found.metrics["rules_reproduce_model"])):

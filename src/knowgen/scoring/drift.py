@@ -15,7 +15,7 @@ from knowgen.metrics import ROWS_TO_RECOVER, TIMES
 from knowgen.rules.ruleset import Rules
 from knowgen.scoring.accuracy import DistinctInputs
 from knowgen.scoring.checkpoint_scores import Points, TrainingScorer
-from knowgen.scoring.predictions import Scores
+from knowgen.scoring.predictions import PredictionScores
 from knowgen.scoring.recovery_regions import RegionSample, RuleRegions
 from knowgen.settings import Settings
 
@@ -72,7 +72,7 @@ class DriftScorer:
             self._follow_change(step, model)
         return point
 
-    def finish(self, step: int, model: Adapter, presented: Dataset) -> Scores:
+    def finish(self, step: int, model: Adapter, presented: Dataset) -> PredictionScores:
         found = self._end_phase(step, model, presented)
         found.metrics = {k: v for k, v in found.metrics.items() if k not in _LEFT_OUT}
         found.metrics |= self.points[step] | {"n_phases": float(len(self._scorers))}
@@ -87,7 +87,7 @@ class DriftScorer:
             found.tables["drift.csv"] = table_csv(dict(zip(_COLUMNS, columns, strict=True)))
         return found
 
-    def _end_phase(self, step: int, model: Adapter, presented: Dataset) -> Scores:
+    def _end_phase(self, step: int, model: Adapter, presented: Dataset) -> PredictionScores:
         found = self._scorers[self._phase].finish(step, model, presented)
         self._recovered = set(found.recovered)
         self._follow_change(step, model)

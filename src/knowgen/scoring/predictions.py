@@ -30,7 +30,7 @@ _SHORT_LIST = 64
 
 
 @dataclass
-class Scores:
+class PredictionScores:
     """Metrics by name, the concept's rules by their status, and the text of tables by file name."""
 
     metrics: dict[str, float] = field(default_factory=dict)
@@ -74,10 +74,10 @@ class PredictionScorer:
         n_rows = budgeted + sum(map(len, samples)) + n_inputs
         return n_rows, f"Lower n_test{' or max_predictions' * bool(budgeted)} to ask for fewer."
 
-    def scores(self, test: Dataset, train: Dataset | None = None) -> Scores:
+    def scores(self, test: Dataset, train: Dataset | None = None) -> PredictionScores:
         inputs, concept = DistinctInputs(test.X), self._concept
         [answers] = inputs.predict(self._classify)
-        found = Scores(sample_metrics(test.y, answers))
+        found = PredictionScores(sample_metrics(test.y, answers))
         if self._rules is not None:
             reproduces = self._rules_reproduce(inputs, answers)
             found.metrics["rules_reproduce_model"] = float(reproduces)

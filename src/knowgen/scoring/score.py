@@ -21,7 +21,7 @@ from knowgen.rules.voting import vote
 from knowgen.scoring import display
 from knowgen.scoring.missed_rule import MissedRule
 from knowgen.scoring.optimal_rules import optimal_rules
-from knowgen.scoring.predictions import PredictionScorer, Scores
+from knowgen.scoring.predictions import PredictionScorer, PredictionScores
 from knowgen.scoring.rule_status import rule_scores
 from knowgen.scoring.rule_text import rule_names
 from knowgen.settings import Settings, Stream
@@ -226,7 +226,9 @@ def _concept_and_test_set(domain: Domain, settings: Settings) -> tuple[Concept, 
     return concept, concept.sample(settings.n_test, settings.rng(Stream.TEST))
 
 
-def _score(concept: Concept, found: Scores, rules: Rules | None, settings: Settings) -> Score:
+def _score(
+    concept: Concept, found: PredictionScores, rules: Rules | None, settings: Settings
+) -> Score:
     score = Score(found.metrics, [], [], [], found.unrecovered, found.tables, found.untestable)
     if rules is None:
         return score

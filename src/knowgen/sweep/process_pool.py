@@ -21,7 +21,7 @@ from multiprocessing.connection import Pipe, wait
 import cloudpickle
 import psutil
 
-from knowgen.records.stored_run import TIMED_OUT
+from knowgen.records.stored_run import TIME_OUT_ERROR
 from knowgen.sweep import shutdown
 from knowgen.sweep.job import Deadline, Job, Listener, Outcome, Progress
 from knowgen.tracking.location import StoreError
@@ -137,7 +137,9 @@ class _Worker:
         if has_died:
             return self.fail("Its process died, perhaps for lack of memory.")
         if self.job and time.monotonic() > self._deadline:
-            return self.fail(f"{TIMED_OUT}: time_limit={self.job.config['time_limit']} seconds.")
+            return self.fail(
+                f"{TIME_OUT_ERROR}: time_limit={self.job.config['time_limit']} seconds."
+            )
         return None
 
     def fail(self, cause: str) -> Outcome:

@@ -178,6 +178,7 @@ def test_the_file_or_a_setting_decides_a_mark_before_three_digits(file, text, de
         ("1.0 2.0 3.0", "1 2 3"),
         ('"1,000" "2,000" "3,000"', "1 2 3"),
         ('1 10 "1,000"', "1 10 1,000"),
+        ("1 10 1.000", "1 10 1.000"),
         ('"NA" EU "null"', "EU NA null"),
     ],
 )

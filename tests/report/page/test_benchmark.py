@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from knowgen.records.benchmark import Attempt, Results
+from knowgen.records.benchmark import Attempt, BenchmarkResults
 from knowgen.records.stored_run import ERROR_TAG
 from knowgen.records.study import Suite
 from knowgen.report import write_benchmark
@@ -50,7 +50,9 @@ def suite_results():
         families=[{"name": name, "overrides": "domain=x", "rows": ROWS} for name in "ab"],
     )
     absent = {"ripper": "Install it."}
-    return Results(suite, range(4), attempts, added=[MINE], not_installed=absent), archive
+    return BenchmarkResults(
+        suite, range(4), attempts, dict.fromkeys(CLIMBS, ""), added=[MINE], not_installed=absent
+    ), archive
 
 
 def write(folder):
@@ -90,8 +92,8 @@ def test_the_ranking_is_over_the_families_that_every_learner_applies_to(suite):
     ranking = tables.ranking(suite)
     assert ranking.data["score"].tolist() == [75, 26, 25.5, 0]
     assert ranking.rows[0] == [
-        *("1. shortest_rules\n(ours; suits short rules)", "75.0"),
-        *("1 to 2", "1 of 1", "0.875", "4.000"),
+        *("1. shortest_rules\n(ours; suits short rules)", "≈75.0"),
+        *("1 to 2", "1 of 1", "0.875", "2.000"),
     ]
 
 
@@ -107,6 +109,7 @@ def test_a_lead_is_claimed_only_if_both_draws_show_it(suite):
     assert draws["rank_1"].tolist() == [1, 2, 3, 4]
     assert draws["rank_2"].tolist() == [1, 3, 2, 4]
     assert draws.loc["shortest_rules", "beats"] == ["tree", "lookup"]
+    assert suite.fewest_on_both_draws() == {"a": "shortest_rules", "b": "shortest_rules"}
     assert suite.rank_correlations()[0] == pytest.approx(0.5)
 
 
@@ -128,7 +131,7 @@ def test_the_page_opens_with_the_overview_and_says_what_is_amiss(tmp_path):
     assert page.index("figures/01-rows-needed.png") < page.index("<nav") < page.index("<table>")
     assert "<b>$Learner" not in page
     for sentence in (
-        f"{MINE} takes place 2 of 4",
+        f"{MINE} has rank 2 of 4",
         f"{MINE} timed out in 2 runs",
         "It leaves out “b”",
         "ripper is left out. Install it.",
@@ -136,4 +139,4 @@ def test_the_page_opens_with_the_overview_and_says_what_is_amiss(tmp_path):
         "tree from 3 to 2",
     ):
         assert sentence in html.unescape(page)
-    assert "takes place 2 of 4" in text
+    assert "has rank 2 of 4" in text

@@ -62,14 +62,11 @@ def _benchmark(
     from knowgen.cli.studies.benchmark import Benchmark
 
     assert study.benchmark is not None
-    added = list(dict.fromkeys(options.add_learner))
-    use_published = options.published or bool(added)
-    benchmark = Benchmark(
-        study.benchmark, added, composer, presets, typed, use_published=use_published
-    )
-    sweeps = ladder.run_rungs(benchmark.climbs, composer, typed)
+    benchmark = Benchmark(study.benchmark, options.add_learner, composer, presets, typed)
+    climbs = benchmark.climbs(use_published=options.published or bool(options.add_learner))
+    sweeps = ladder.run_rungs(climbs, composer, typed)
     page, ranking = report.write_benchmark(
-        benchmark.results(),
+        benchmark.results(climbs),
         sweeps[0].store if sweeps else None,
         Path(options.out or benchmark.folder / "reports" / study.name),
         title=study.title,

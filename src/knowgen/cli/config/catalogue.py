@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from knowgen.errors import KnowgenError
+from knowgen.errors import KnowgenError, NotInstalledError
 from knowgen.records.defaults import CONF as CONF
 
 COMPONENTS = ("domain", "sampler", "learner")
@@ -18,7 +18,7 @@ def files(group: str, config_dir: str | None = None) -> dict[str, Path]:
 
 
 def missing_extra(wanted: str, extra: str) -> KnowgenError:
-    return KnowgenError(
+    return NotInstalledError(
         f"{wanted} needs the extra knowgen[{extra}]. In knowgen's checkout, run: "
         f"pip install '.[{extra}]'"
     )

@@ -25,6 +25,9 @@ from knowgen.sweep import notices
 from knowgen.sweep.job import Job, Outcome
 from knowgen.sweep.run_job import run_in_sequence
 
+#: By default, Slurm refuses a longer array of jobs.
+_LONGEST_ARRAY = 1000
+
 
 def launch(
     composer: Composer, configs: Sequence[Config], jobs: Sequence[Job], *, is_single: bool
@@ -44,7 +47,13 @@ def launch(
             config=master,
         )
         tasks = [task_overrides(config.public_overrides) for config in configs]
-        outcomes = [ended.return_value for ended in launcher.launch(tasks, initial_job_idx=0)]
+        outcomes = [
+            ended.return_value
+            for start in range(0, len(tasks), _LONGEST_ARRAY)
+            for ended in launcher.launch(
+                tasks[start : start + _LONGEST_ARRAY], initial_job_idx=start
+            )
+        ]
     yield from outcomes
 
 

@@ -7,7 +7,7 @@ from knowgen.cli.config import overrides
 from knowgen.cli.config.composing import Composer
 from knowgen.cli.config.config import Config
 from knowgen.cli.config.overrides import Overrides
-from knowgen.cli.studies.lines import configs_by_line, selected
+from knowgen.cli.studies.sweep_lines import configs_by_line, selected
 from knowgen.errors import KnowgenError
 
 logger = logging.getLogger(__name__)
@@ -62,23 +62,23 @@ def study_configs(
     for name in dict.fromkeys(added):
         learner = [f"learner={name}", *(typed[key].text for key in own)]
         entered = [composer.one(overrides.parse([*task, *learner])) for task in tasks]
-        configs += untuned_if_no_grid(entered, composer)
+        if any(map(lacks_grid, entered)):
+            notice_untuned(name)
+        configs += [
+            composer.one(overrides.parse([*task, *learner, "tune=false"]))
+            if lacks_grid(config)
+            else config
+            for task, config in zip(tasks, entered, strict=True)
+        ]
     return configs
 
 
-def untuned_if_no_grid(configs: Sequence[Config], composer: Composer) -> list[Config]:
-    """One learner's configs, with `tune=false` in those that would tune an empty grid."""
-    if any(map(_lacks_grid, configs)):
-        name = configs[0].choices["learner"]
-        logger.warning(
-            f"{name} has no grid, so it runs untuned. To tune it, add grid.SETTING=[A,B]."
-        )
-    return [
-        composer.one(overrides.parse([*each.overrides, "tune=false"]))
-        if _lacks_grid(each)
-        else each
-        for each in configs
-    ]
+def lacks_grid(config: Config) -> bool:
+    return bool(config.values["tune"]) and not config.values["grid"]
+
+
+def notice_untuned(name: str) -> None:
+    logger.warning(f"{name} has no grid, so it runs untuned. To tune it, add grid.SETTING=[A,B].")
 
 
 def _task(config: Config) -> tuple[str, ...]:
@@ -87,7 +87,3 @@ def _task(config: Config) -> tuple[str, ...]:
     return tuple(
         sorted(line for line in config.overrides if not line.lstrip("+~").startswith(theirs))
     )
-
-
-def _lacks_grid(config: Config) -> bool:
-    return bool(config.values["tune"]) and not config.values["grid"]

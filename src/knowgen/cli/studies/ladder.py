@@ -48,7 +48,7 @@ def run_rungs(
                     "the same as an earlier learner or family."
                 )
             jobs = list(map(_named, jobs, going))
-            terminal.say(f"Rung {len(sweeps) + 1}: {len(jobs):,} of {len(climbs):,} climbs go on.")
+            terminal.say(f"Runs on rung {len(sweeps) + 1} of the ladder: {len(jobs):,}.")
             sweeps.append(swept := sweep(jobs, launcher.execute))
         runs = {run.tags[CONFIG_TAG]: run for run in swept.failed + swept.finished}
         for climb, config, job in zip(going, configs, jobs, strict=True):

@@ -43,8 +43,10 @@ def labels(table: TextTable, name: str, values: Collection[str] = ()) -> pd.Cate
             raise table.error((table.columns[name] == cell).to_numpy(), problem)
     # A data frame writes the codes 1 and 2 as 1.0 and 2.0 once a cell is missing.
     names = {label: label for label in (*of_cells.values(), *declared)}
-    may_mark_thousands = not all("," in label for label in names)  # as in 1, 10, 100 and 1,000
-    has_thousands = may_mark_thousands and any(label.endswith(",000") for label in names)
+    has_thousands = any(  # as in 1, 10, 100 and 1,000
+        any(name.endswith(f"{mark}000") for name in names) and not all(mark in n for n in names)
+        for mark in ".,"
+    )
     if all(map(_WHOLE_NUMBER.fullmatch, names)) and not has_thousands:
         names = {label: _WHOLE_NUMBER.sub(r"\1", label) for label in names}
     found = [names[of_cells[cell]] if cell in of_cells else None for cell in cells]

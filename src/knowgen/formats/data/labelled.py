@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from knowgen.bits import Inputs, PackedBits
 from knowgen.errors import KnowgenError, first_few
-from knowgen.formats.data import roles
+from knowgen.formats.data import column_roles
 from knowgen.formats.data.attributes import (
     MAX_VALUES,
     ColumnReader,
@@ -48,8 +48,8 @@ class FileData(NamedTuple):
 def read_data(path: FilePath, test_path: FilePath | None, options: ReadOptions) -> FileData:
     """The rows of a file, whose columns decide the attributes and the classes."""
     table = read_text_table(path, options)
-    target = roles.class_column(table, options)
-    inputs = roles.input_columns(table, target, options)
+    target = column_roles.class_column(table, options)
+    inputs = column_roles.input_columns(table, target, options)
     listed = [name for name, values in table.nominal.items() if values]
     nominal = {*listed, *nominal_columns(table, options)}
     _drop_unlabelled(table, target)
@@ -80,7 +80,7 @@ def read_labelled(
 ) -> Labelled:
     """The rows of a file, as the given attributes and classes."""
     table = read_text_table(path, options)
-    target = roles.class_column(table, options, schema.names)
+    target = column_roles.class_column(table, options, schema.names)
     _drop_unlabelled(table, target, class_names)
     columns = _encoded(table, target, schema, options)
     y = indices(table, target, Attribute.nominal("the class", class_names))
@@ -98,7 +98,7 @@ def _encoded(
     table: TextTable, target: str | None, schema: Schema, options: ReadOptions
 ) -> list[NDArray[np.float64]]:
     attributes = dict(
-        zip(roles.attribute_columns(table, target, schema, options), schema, strict=True)
+        zip(column_roles.attribute_columns(table, target, schema, options), schema, strict=True)
     )
     reals = [name for name, attribute in attributes.items() if attribute.is_real]
     if codes := [name for name in nominal_columns(table, options) if name in reals]:
@@ -134,7 +134,7 @@ def _notice_reading(
 def nominal_columns(table: TextTable, options: ReadOptions) -> list[str]:
     if options.nominal == ["all"] and "all" not in table.columns:
         return list(table.columns)
-    return roles.named_columns(table, options.nominal, f"{options.group}.nominal")
+    return column_roles.named_columns(table, options.nominal, f"{options.group}.nominal")
 
 
 def _drop_unlabelled(table: TextTable, target: str, class_names: Sequence[str] = ()) -> None:

@@ -110,37 +110,6 @@ class Adapter:
     def name(self) -> str:
         return self.wrapper.name
 
-    @property
-    def classifier_name(self) -> str:
-        return self.wrapper.classifier_name
-
-    @property
-    def offers_rules(self) -> bool:
-        return self.wrapper.offers_rules
-
-    @property
-    def is_online(self) -> bool:
-        return self.wrapper.is_online
-
-    @property
-    def learns_row_by_row(self) -> bool:
-        return self.wrapper.learns_row_by_row
-
-    @property
-    def two_classes_only(self) -> bool:
-        return self.wrapper.two_classes_only
-
-    @property
-    def takes_packed_bits(self) -> bool:
-        return self.wrapper.takes_packed_bits
-
-    @property
-    def row_bytes(self) -> int:
-        return self.columns.row_bytes
-
-    def check_enough_rows(self, n_rows: int) -> None:
-        self.wrapper.check_enough_rows(n_rows)
-
     # Training
 
     def check_parameters(self, X: Inputs, y: NDArray[Any]) -> int | None:

@@ -15,7 +15,7 @@ from scipy import sparse
 from knowgen.bits import Inputs, PackedBits
 from knowgen.errors import KnowgenError, first_few
 from knowgen.learners.adapter.wrapper import Wrapper
-from knowgen.learners.validation import row_blocks
+from knowgen.learners.input_checks import row_blocks
 from knowgen.moved import keep_old_names
 from knowgen.rules.building import free_column, from_columns
 from knowgen.rules.conditions import Conditions

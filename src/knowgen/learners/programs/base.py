@@ -22,9 +22,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from knowgen.errors import KnowgenError, first_few, shortened
+from knowgen.learners.input_checks import class_indices
 from knowgen.learners.parameters import generator_from
 from knowgen.learners.programs import files
-from knowgen.learners.validation import class_indices
 from knowgen.rules.building import from_columns
 from knowgen.rules.ruleset import Rules
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from knowgen.errors import KnowgenError
+from knowgen.errors import KnowgenError, NotInstalledError
 from knowgen.formats.populations import rules_from_printed
 from knowgen.learners.programs.base import Output, ProgramClassifier, as_words
 from knowgen.learners.programs.jvm import run_main
@@ -132,13 +132,13 @@ class WekaClassifier(ProgramClassifier):
 def _class_path(jar: str | None) -> str:
     """The jar, and then CLASSPATH, which may hold further classifiers."""
     if not shutil.which("java"):
-        raise KnowgenError(f"Weka needs Java, and no `java` is on the PATH. {_INSTALL}")
+        raise NotInstalledError(f"Weka needs Java, and no `java` is on the PATH. {_INSTALL}")
     entries = [each for each in os.environ.get("CLASSPATH", "").split(os.pathsep) if each]
     if jar is None and any("weka" in entry.lower() for entry in entries):
         return os.pathsep.join(entries)
     path = Path(jar or _DEBIAN_JAR).expanduser()
     if not path.is_file():
-        raise KnowgenError(
+        raise NotInstalledError(
             f"Weka is not at {path}. Set learner.jar to the path of weka.jar, or put it on "
             f"CLASSPATH. {_INSTALL}"
         )

@@ -12,6 +12,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from knowgen.bits import PackedBits
+from knowgen.learners.input_checks import (
+    checked_examples,
+    checked_inputs,
+    is_binary,
+    schema_of_labelled,
+    schema_of_numbers,
+)
 from knowgen.learners.parameters import RANDOM_STATE, Count, generator_from, validate_parameters
 from knowgen.learners.shortest_rules.model import (
     answers,
@@ -27,13 +34,6 @@ from knowgen.learners.shortest_rules.splits import (
     tabulate,
 )
 from knowgen.learners.shortest_rules.thresholds import refine_thresholds
-from knowgen.learners.validation import (
-    checked_examples,
-    checked_inputs,
-    is_binary,
-    schema_of_labelled,
-    schema_of_numbers,
-)
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowgen.bits import PackedBits
+from knowgen.learners.input_checks import Matrix
 from knowgen.learners.shortest_rules.ruleset import description_length
 from knowgen.learners.shortest_rules.splits import Conjunction, as_conditions
-from knowgen.learners.validation import Matrix
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.schema import Schema
 

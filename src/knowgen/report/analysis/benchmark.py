@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knowgen.records.benchmark import CONTROLS, FAILED, Results
+from knowgen.records.benchmark import CONTROLS, FAILED, BenchmarkResults
 from knowgen.report.analysis import ranking, rows_needed, statistics
 from knowgen.report.analysis.benchmark_runs import ACCURACY, CLIMB, CPU, SCORE
 from knowgen.report.analysis.statistics import Floats
@@ -16,7 +16,7 @@ from knowgen.report.analysis.statistics import Floats
 class SuiteScores:
     """The scores of a suite's learners, from its `runs_table`."""
 
-    def __init__(self, results: Results, runs: pd.DataFrame) -> None:
+    def __init__(self, results: BenchmarkResults, runs: pd.DataFrame) -> None:
         self.results, self.runs = results, runs
         pairs = set(zip(runs["family"], runs["learner"], strict=True))
         self.families = [f for f in results.suite.families if f.name in set(runs["family"])]
@@ -51,9 +51,9 @@ class SuiteScores:
         ranked = ranking.rank(self._scored, self._by_seed(self._scored, self.results.seeds))
         rungs = self.filled[self.filled["family"].isin(self.common)]
         accuracy = rungs.groupby(["learner", "family"])[ACCURACY].mean().groupby("learner").mean()
-        last = self._last_runs[self._last_runs["family"].isin(self.common)]
+        timed = self._timed_runs[self._timed_runs["family"].isin(self.common)]
         ranked = ranked.join(accuracy, on="learner")
-        return ranked.join(last.groupby("learner")[CPU].median(), on="learner")
+        return ranked.join(timed.groupby("learner")[CPU].median(), on="learner")
 
     @cached_property
     def learners(self) -> list[str]:
@@ -90,17 +90,32 @@ class SuiteScores:
             statistics.rank_correlation(cells["score_1"], cells["score_2"], cells["family"]),
         )
 
+    def fewest_on_both_draws(self) -> dict[str, str]:
+        """By family, any learner that alone needs the fewest rows on each of the draws."""
+        leaders = []
+        for column in ("rows_1", "rows_2"):
+            is_fewest = self.cells[column] == self.cells.groupby("family")[column].transform("min")
+            alone = self.cells[is_fewest].drop_duplicates("family", keep=False)
+            leaders.append(dict(zip(alone["family"], alone["learner"], strict=True)))
+        return {
+            family: name for family, name in leaders[0].items() if leaders[1].get(family) == name
+        }
+
+    def is_published(self, learner: str) -> bool:
+        return any(name == learner for _, name in self.results.published)
+
     def label(self, learner: str) -> str:
         """A learner's short name, with ★ if the user added it, or * if its runs are published."""
         short = _short(learner)
         n_alike = sum(_short(name) == short for name in self._scored)
-        is_published = any(name == learner for _, name in self.results.published)
-        mark = " ★" if learner in self.results.added else "*" * is_published
+        mark = " ★" * (learner in self.results.added) + "*" * self.is_published(learner)
         return (short if n_alike == 1 else learner) + mark
 
     @cached_property
-    def _last_runs(self) -> pd.DataFrame:
-        return self.runs[self.runs["error"].isna()].groupby(CLIMB).tail(1)
+    def _timed_runs(self) -> pd.DataFrame:
+        """Those on the second rung, which is the highest that every learner is sure to run."""
+        sizes = {family.name: family.rows[:2][-1] for family in self.families}
+        return self.runs[self.runs["n_train"] == self.runs["family"].map(sizes)]
 
     def _by_seed(self, learners: Sequence[str], seeds: Sequence[int]) -> Floats:
         """Mean %[R] by learner and seed. A seed names one concept of each family."""
@@ -110,9 +125,9 @@ class SuiteScores:
 
     def _cell(self, family: str, learner: str, rungs: pd.DataFrame) -> dict[str, Any]:
         scores = rungs.pivot(index="seed", columns="n_train", values=SCORE)
-        runs, last = (
+        runs, timed = (
             frame[(frame["family"] == family) & (frame["learner"] == learner)]
-            for frame in (self.runs, self._last_runs)
+            for frame in (self.runs, self._timed_runs)
         )
         by_concept = scores.mean(axis=1)
         low, high = statistics.t_interval(by_concept.mean(), by_concept.std(), len(by_concept))
@@ -124,7 +139,7 @@ class SuiteScores:
             "score_at_top": scores.iloc[:, -1].mean(),
             "recovered_exact": int((runs["recovered_exact"] != 0).all()),
             ACCURACY: rungs[ACCURACY].mean(),
-            CPU: last[CPU].median(),
+            CPU: timed[CPU].median(),
             "n_unfinished": int(runs["error"].notna().sum()),
         }
         for number, seeds in enumerate(self.draws, start=1):

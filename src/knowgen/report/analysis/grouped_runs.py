@@ -109,7 +109,11 @@ class GroupedRuns:
         return self._labelled(summaries.share_solved(self.groups, _a_time(metric)))
 
     def rows_needed(self) -> pd.DataFrame:
-        """A row per setting but `n_train`: the rows at which half of the runs reach 100% [R]."""
+        """A row per setting but `n_train`: the rows at which half of the runs reach 100% [R].
+
+        `bound` is `at most` or `over` if that lies outside the sizes that were run. An interval
+        that is open ends in 0 or infinity.
+        """
         frame = rows_needed(self.groups, self.keys)
         return self._labelled(frame).drop(columns=SIZE, errors="ignore")
 

@@ -15,24 +15,27 @@ from knowgen.report.analysis.statistics import Floats
 Rows = list[dict[str, str]]
 
 
+def read_table(archive: RunArchive, run: StoredRun, name: str) -> Rows:
+    """The rows of a run's CSV file; none if it is missing or cut short."""
+    text = (archive.read_artifact(run, name) or b"").decode("utf-8-sig", "replace")
+    try:
+        rows = list(csv.DictReader(io.StringIO(text, newline="")))
+    except csv.Error:
+        return []
+    if any(None in row or None in row.values() for row in rows):
+        return []
+    return [{column: plain_text(cell) for column, cell in row.items()} for row in rows]
+
+
 class StoredFiles:
     def __init__(self, archive: RunArchive, notify: Callable[[str], None]) -> None:
         self._archive, self._notify = archive, notify
         self._tables: dict[tuple[str, str], Rows] = {}
 
     def table(self, run: StoredRun, name: str, columns: Iterable[str]) -> Rows:
-        """The file's rows; none if it is missing, cut short or lacks one of `columns`."""
+        """As `read_table`, but none if it lacks one of `columns`."""
         if (run.run_id, name) not in self._tables:
-            content = self._archive.read_artifact(run, name) or b""
-            reader = csv.DictReader(io.StringIO(content.decode("utf-8-sig", "replace"), newline=""))
-            try:
-                rows = list(reader)
-            except csv.Error:
-                rows = []
-            whole = all(None not in row and None not in row.values() for row in rows)
-            self._tables[run.run_id, name] = [
-                {column: plain_text(cell) for column, cell in row.items()} for row in rows if whole
-            ]
+            self._tables[run.run_id, name] = read_table(self._archive, run, name)
         rows = self._tables[run.run_id, name]
         return rows if rows and set(columns) <= rows[0].keys() else []
 

@@ -70,7 +70,7 @@ def solved(
     rows = bands.by_group_and_metric(comparison, data)
     panels = layout.arrange(comparison, bands.by_group(comparison, data), panel_keys, {})
     first, last = max(data["trials"].min(), 1), data["trials"].max()
-    start = 10 ** np.floor(np.log10(0.9 * first)) if last > 20 * first else 0
+    start = 10 ** np.floor(np.log10(max(0.9 * first, 1))) if last > 20 * first else 0
 
     def draw(axes: Axes, metric: str, panel: Panel, styles: Styles) -> None:
         for name, group in panel.each_group():

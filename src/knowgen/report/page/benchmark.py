@@ -1,12 +1,13 @@
 """The sections of a benchmark's report."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from knowgen.metrics import show
-from knowgen.records.benchmark import CONTROLS, REFERENCE, Results
+from knowgen.records.benchmark import CONTROLS, REFERENCE, BenchmarkResults
 from knowgen.records.stored_run import RunArchive
 from knowgen.report.analysis.benchmark import SuiteScores
 from knowgen.report.analysis.benchmark_runs import SCORE, runs_table
@@ -17,6 +18,7 @@ from knowgen.report.figures.style import house_style
 from knowgen.report.page.contents import contents
 from knowgen.report.page.html_page import HtmlPage, Item
 from knowgen.report.page.sections import Section
+from knowgen.report.page.writing import versions
 from knowgen.report.tables import benchmark as tables
 from knowgen.report.tables import markup
 from knowgen.report.tables.real_data import stability_tables
@@ -27,7 +29,12 @@ _TERMINAL_WIDTH = 100
 
 
 def write_benchmark(
-    results: Results, archive: RunArchive | None, out_dir: Path, *, title: str, description: str
+    results: BenchmarkResults,
+    archive: RunArchive | None,
+    out_dir: Path,
+    *,
+    title: str,
+    description: str,
 ) -> tuple[Path, str]:
     """Write the report, and return its page and its ranking for a terminal.
 
@@ -43,7 +50,11 @@ def write_benchmark(
     for notice in (notices := list(_notices(suite))):
         logger.warning(notice)
     n_runs = len(suite.runs) + sum(each.family in results.data_files for each in results.attempts)
-    path = page.write(title, description, counted(n_runs, "run"), notices, ("runs", suite.runs))
+    extent = counted(n_runs, "run")
+    if results.published:
+        extent += f", of which {suite.runs['published'].sum():,} are published ones"
+    made_with = versions(each.run for each in results.attempts if each.run)
+    path = page.write(title, description, extent, notices, ("runs", suite.runs), versions=made_with)
     lines = []
     if suite.common:
         lines = [markup.terminal(tables.ranking(suite), _TERMINAL_WIDTH)]
@@ -55,22 +66,24 @@ def write_benchmark(
 def _sections(suite: SuiteScores) -> Iterator[tuple[str, list[Item]]]:
     if not suite.families:
         return
-    yield "Rows needed", [overview(suite), *_places(suite), _findings(suite)]
+    yield "Rows needed", [overview(suite), *_places(suite), *_findings(suite)]
     if suite.common:
-        text = "The mean %[R] rewards both recovering a concept and doing so from few rows."
-        if left_out := [f"“{f.name}”" for f in suite.families if f.name not in suite.common]:
-            text += f" It leaves out {listed(left_out)}, to which some learner does not apply."
+        text = (
+            "The mean %[R] rewards both recovering a concept and doing so from few rows. It "
+            "depends on each family's ladder, so it compares learners within this suite alone."
+        )
         yield "Ranking", [text, tables.ranking(suite)]
     if suite.common and suite.draws:
         yield "Does it hold on other concepts?", [*_agreement(suite), tables.replication(suite)]
     for family in suite.families:
         found = tables.family(suite, family.name), tables.misses(suite, family.name)
         yield f"Family: {family.name}", [table for table in found if table.rows]
+    shared = " ".join([suite.results.suite.shared, *suite.results.departures])
     method = (
         "Each seed names one concept of each family and its rows, which are the same for every "
         "learner. A learner climbs a concept's ladder until it has reached 100% [R] twice running, "
         "or a run times out. The remaining rungs are given its latest scores. A run that fails has "
-        f"0% [R]. Every run has these settings: {suite.results.suite.shared}"
+        f"0% [R]. Unless a table below says otherwise, every run has: {shared}"
     )
     yield "The suite", [method, *tables.settings(suite)]
 
@@ -84,31 +97,27 @@ def _notices(suite: SuiteScores) -> Iterator[str]:
         )
     for learner, cause in results.not_installed.items():
         yield f"{learner} is left out. {cause}"
-    unfinished = suite.runs.dropna(subset="error")
-    for (learner, error), count in Counter(
-        zip(unfinished["learner"], unfinished["error"], strict=True)
-    ).items():
+    for name in results.single_concepts:
+        yield f"“{name}” is a single concept, so its seeds differ only in the rows that they draw."
+    errors = Counter((each.learner, each.error) for each in results.attempts if each.error)
+    for (learner, error), count in errors.items():
         yield f"{learner} {error} in {counted(count, 'run')}."
     solved = suite.runs[suite.runs["learner"].isin(CONTROLS) & (suite.runs[SCORE] == 100)]
     if names := [f"“{name}”" for name in solved["family"].unique()]:
         yield f"A control solves a concept of {listed(names)}, so that is no test of generalising."
 
 
-def _findings(suite: SuiteScores) -> str:
-    solved = suite.cells[suite.cells["bound"] != "over"]
-    if solved.empty:
-        return "No learner reached 100% [R] on half of any family's concepts."
-    fewest = solved["median_rows"] == solved.groupby("family")["median_rows"].transform("min")
-    text = "The fewest rows are needed by " + listed(
-        [
-            f"{suite.label(name)}{' (which is ours)' * (name == REFERENCE)} on {count}"
-            for name, count in Counter(solved["learner"][fewest]).most_common()
-        ]
-    )
-    text += f" of the {len(suite.families)} families."
-    if unsolved := [f"“{f.name}”" for f in suite.families if f.name not in set(solved["family"])]:
-        text += f" No learner solved {listed(unsolved)}."
-    return text
+def _findings(suite: SuiteScores) -> Iterator[str]:
+    for name, count in Counter(
+        suite.fewest_on_both_draws().values() if suite.draws else ()
+    ).most_common():
+        yield (
+            f"{suite.label(name)}{', which is ours,' * (name == REFERENCE)} needs the fewest rows "
+            f"on both draws in {count} of the {len(suite.families)} families."
+        )
+    solved = set(suite.cells["family"][suite.cells["bound"] != "over"])
+    if unsolved := [f"“{family.name}”" for family in suite.families if family.name not in solved]:
+        yield f"No learner solved {listed(unsolved)}."
 
 
 def _places(suite: SuiteScores) -> Iterator[str]:
@@ -117,14 +126,14 @@ def _places(suite: SuiteScores) -> Iterator[str]:
         if (learner := row["learner"]) in suite.results.added:
             line = suite.results.suite.learners[learner]
             yield (
-                f"★ {learner}{f' ({line})' if line else ''} takes place {row['rank']} of "
+                f"★ {learner}{f' ({line})' if line else ''} has rank {row['rank']} of "
                 f"{len(suite.learners)}, with a mean %[R] of {show(SCORE, row['score'])}. Its "
                 f"likely ranks are {tables.span(row['rank_low'], row['rank_high'])}."
             )
 
 
 def _agreement(suite: SuiteScores) -> Iterator[str]:
-    if not suite.draws:
+    if not suite.draws or math.isnan(suite.rank_correlations()[0]):
         return
     first, second = (counted(len(seeds), "concept") for seeds in suite.draws)
     whole, within = (show("", rho) for rho in suite.rank_correlations())
@@ -141,7 +150,7 @@ def _agreement(suite: SuiteScores) -> Iterator[str]:
     )
 
 
-def _data_file(results: Results, archive: RunArchive | None, name: str) -> list[Item]:
+def _data_file(results: BenchmarkResults, archive: RunArchive | None, name: str) -> list[Item]:
     """Accuracy on a file with no known concept, and the rules that come back on its most rows."""
     finished = [(a.n_train, a.run) for a in results.attempts if a.family == name and a.metrics]
     runs = [run for _, run in finished if run]

@@ -1,7 +1,7 @@
 """The report of a comparison: its sections, and the runs that it is made from."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -57,7 +57,7 @@ def write_report(
         f"{counted(len(comparison.runs), 'run')} in {counted(len(groups), 'group')}",
         comparison.notices,
         ("summary", settings.with_context(comparison, comparison.summary())),
-        versions=sorted({_version(run) for run in comparison.runs} - {""}),
+        versions=versions(comparison.runs),
         shared=sorted(set.intersection(*(set(group.settings.items()) for group in groups))),
         groups=[
             (comparison.name(group), [_run_link(comparison, run) for run in group.runs])
@@ -85,6 +85,11 @@ def _with_settings(item: Item, part: GroupedRuns) -> Item:
     if isinstance(item, str):
         return item
     return replace(item, data=settings.with_context(part, item.data))
+
+
+def versions(runs: Iterable[StoredRun]) -> list[str]:
+    """Those of knowgen that made the runs."""
+    return sorted(set(map(_version, runs)) - {""})
 
 
 def _version(run: StoredRun) -> str:

@@ -10,7 +10,7 @@ from knowgen.metrics import ESTIMATE, NOTHING, interval, show
 from knowgen.records.benchmark import CONTROLS, REFERENCE
 from knowgen.report.analysis.benchmark import SuiteScores
 from knowgen.report.analysis.benchmark_runs import ACCURACY, CPU, SCORE
-from knowgen.report.analysis.param_values import counted
+from knowgen.report.analysis.param_values import counted, listed
 from knowgen.report.tables.display_table import DisplayTable
 from knowgen.report.tables.labels import ESTIMATE_NOTE
 from knowgen.report.tables.results import ratio_text, rows_text, with_interval
@@ -25,13 +25,14 @@ def ranking(suite: SuiteScores) -> DisplayTable:
     solved = suite.cells[
         (suite.cells["bound"] != "over") & suite.cells["family"].isin(suite.common)
     ]
+    estimated = set(suite.cells["learner"][suite.cells["recovered_exact"] == 0])
     data = suite.ranking.copy()
     data["families_solved"] = [sum(solved["learner"] == name) for name in data["learner"]]
-    data["published"] = [int(suite.label(name).endswith("*")) for name in data["learner"]]
+    data["published"] = [int(suite.is_published(name)) for name in data["learner"]]
     rows = [
         [
             f"{row['rank']}. {_name(suite, row['learner'])}",
-            _score(row),
+            ESTIMATE * (row["learner"] in estimated) + _score(row),
             span(row["rank_low"], row["rank_high"]),
             f"{row['families_solved']} of {len(suite.common)}",
             show(ACCURACY, row[ACCURACY]),
@@ -44,9 +45,11 @@ def ranking(suite: SuiteScores) -> DisplayTable:
         f"{counted(len(suite.results.seeds), 'concept')} in each family.",
         "Brackets and ranks are 95% intervals over the concepts, with the families as given.",
         "A family is solved if half of its concepts reach 100% [R]. The CPU seconds are the median "
-        "of training the chosen candidate, in each concept's last run.",
-        *[PUBLISHED_NOTE] * bool(suite.results.published),
+        "of training the chosen candidate on the second rung.",
+        *_marks(suite),
     ]
+    if left_out := [f"“{f.name}”" for f in suite.families if f.name not in suite.common]:
+        notes.append(f"This leaves out {listed(left_out)}, to which some learner does not apply.")
     header = ["learner", "mean %[R]", "ranks", "solved", *_COSTS]
     return DisplayTable(header, rows, 1, data, notes)
 
@@ -61,11 +64,12 @@ def replication(suite: SuiteScores) -> DisplayTable:
         ]
         for row in data.to_dict("records")
     ]
-    header = ["learner", "first draw", "second draw", "ahead on both draws of"]
+    header = ["learner", "first draw", "second draw", "beats on both draws"]
     notes = [
         "Mean %[R] on each draw, with the rank in brackets.",
-        "A learner is ahead of another if a paired t-test over the concepts says so at the 5% "
+        "A learner beats another if a paired t-test over the concepts says so at the 5% "
         "level, with Bonferroni's correction for its rivals.",
+        *[PUBLISHED_NOTE] * bool(suite.results.published),
     ]
     return DisplayTable(header, rows, 1, data.assign(beats=data["beats"].map(" ".join)), notes)
 
@@ -78,6 +82,7 @@ def family(suite: SuiteScores, name: str) -> DisplayTable:
         [
             _name(suite, row["learner"], " †" * bool(row["n_unfinished"])),
             with_interval(*rows_text(row)),
+            *[" / ".join(_rows_on(row, number) for number in (1, 2))] * bool(suite.draws),
             with_interval(*ratio_text(row)),
             ESTIMATE * (not row["recovered_exact"]) + _score(row),
             show(ACCURACY, row[ACCURACY]),
@@ -85,9 +90,10 @@ def family(suite: SuiteScores, name: str) -> DisplayTable:
         ]
         for row in data.to_dict("records")
     ]
-    header = ["learner", "rows needed", "ratio to the fewest", "mean %[R]", *_COSTS]
+    by_draw = ["on each draw"] * bool(suite.draws)
+    header = ["learner", "rows needed", *by_draw, "ratio to the fewest", "mean %[R]", *_COSTS]
     notes = ["Brackets are 95% intervals over the concepts. The accuracy is on unseen inputs."]
-    notes += [ESTIMATE_NOTE] * bool((data["recovered_exact"] == 0).any())
+    notes += _marks(suite)
     notes += ["† marks a learner with a run that did not finish."] * bool(
         data["n_unfinished"].any()
     )
@@ -110,10 +116,17 @@ def misses(suite: SuiteScores, name: str) -> DisplayTable:
         ]
         for row in data.to_dict("records")
     ]
-    header = ["learner", "a typical missed rule", "run", "status", "supported", "all supported"]
+    header = [
+        "learner",
+        "a typical missed rule",
+        "run",
+        "status",
+        "supported",
+        "supported, of all missed",
+    ]
     notes = [
-        "Of each concept's last run that fell short of 100% [R], the median by %[R] gives its "
-        "missed rule with most inputs. The last column counts the missed rules of all those runs."
+        "These come from each concept's last run below 100% [R]. The typical rule is the one with "
+        "most inputs that the median of those runs missed. The last column counts over all of them."
     ]
     return DisplayTable(header, rows, 2, data, notes)
 
@@ -145,6 +158,16 @@ def span(low: int, high: int) -> str:
 
 def _name(suite: SuiteScores, learner: str, mark: str = "") -> str:
     return f"{suite.label(learner)}{mark}\n{_REMARKS.get(learner, '')}".strip()
+
+
+def _marks(suite: SuiteScores) -> list[str]:
+    has_estimates = (suite.cells["recovered_exact"] == 0).any()
+    return [ESTIMATE_NOTE] * bool(has_estimates) + [PUBLISHED_NOTE] * bool(suite.results.published)
+
+
+def _rows_on(row: _Row, draw: int) -> str:
+    bound = row[f"bound_{draw}"]
+    return NOTHING if bound == "over" else f"{'≤' * bool(bound)}{row[f'rows_{draw}']:,.0f}"
 
 
 def _score(row: _Row) -> str:

@@ -29,6 +29,8 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "±": r"$\pm$",
+        "≤": r"$\leq$",
+        "†": r"\dag{}",
         "≈": r"$\approx$",
         "−": "$-$",
         "–": "--",
