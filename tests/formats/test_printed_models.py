@@ -109,6 +109,17 @@ def test_wittgenstein(capsys):
         assert answers(text, ["0", "1"]) == answers_as_concept(text) == expected
 
 
+def test_a_row_on_the_edge_of_a_wittgenstein_bin():
+    domain = from_rules(
+        rules=["attribute a: 0..20", "attribute b: 0..20", "if a > 12 then 1", "else 0"]
+    )
+    rows = pd.DataFrame(np.random.default_rng(0).integers(20, size=(400, 2)), columns=["a", "b"])
+    model = wittgenstein.RIPPER(random_state=0)
+    model.fit(rows, (rows["a"] > 12).astype(int), pos_class=1)
+    rules = rules_from_printed(str(model.ruleset_), domain.schema, ["0", "1"])
+    assert vote(rules, rows.to_numpy(float), 2).tolist() == list(map(int, model.predict(rows)))
+
+
 LISTS = {
     "corels": """writing logs to: log.txt
 

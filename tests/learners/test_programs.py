@@ -150,6 +150,25 @@ def test_any_of_wekas_classifiers_is_seeded():
 
 @needs_weka
 @pytest.mark.parametrize(
+    ("classifier", "seed_option", "other_option"),
+    [("meta.RandomSubSpace", "-S", "-P"), ("functions.LeastMedSq", "-G", "-S")],
+)
+def test_only_the_option_for_the_seed_is_taken(classifier, seed_option, other_option):
+    WekaClassifier(classifier, [other_option, 2]).check_params()
+    with pytest.raises(KnowgenError, match=f"cannot hold {seed_option}"):
+        WekaClassifier(classifier, [seed_option, 2]).check_params()
+
+
+@needs_weka
+def test_adtree_keeps_its_exhaustive_search():
+    rng = np.random.default_rng(0)
+    X, y = rng.random((60, 4)), rng.integers(2, size=60)
+    trees = (WekaClassifier("trees.ADTree", random_state=seed).fit(X, y) for seed in (0, 1))
+    assert len({tree.output_.partition("Time taken")[0] for tree in trees}) == 1
+
+
+@needs_weka
+@pytest.mark.parametrize(
     ("params", "message"),
     [
         ({"options": ["-Z"]}, "Illegal options: -Z"),

@@ -69,6 +69,19 @@ def test_overlapping_splits_widen_intervals_and_tests_and_the_output_says_so():
     assert "Nadeau and Bengio" in render(split, "markdown")
 
 
+def test_a_constant_gap_on_too_few_overlapping_splits_is_not_called_unclear():
+    words, spread = "domain.test_path=None", np.linspace(0.5, 0.6, 6)
+    runs = [
+        run
+        for number, name in enumerate(("knn", "tree", "xcs"))
+        for run in replicates(f"learner={name} {words}", spread + number / 10, test_share=0.3)
+    ]
+    tests = compare(runs).tests()
+    assert set(zip(tests["verdict"], tests["seeds_needed"], strict=True)) == {
+        ("too few seeds to tell", 7)
+    }
+
+
 def test_a_fixed_test_file_gives_no_interval_and_no_p():
     # The seeds agree closely, but only because all of them meet the same test rows.
     words, jitter = "domain.test_path=/test.csv", np.linspace(0, 0.001, 8)

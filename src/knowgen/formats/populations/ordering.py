@@ -33,7 +33,8 @@ def with_order(rules: Rules, ordered: bool | None, schema: Schema, source: str) 
     if ordered is None and not rules.is_weighted and _order_may_matter(rules, schema):
         raise KnowgenError(
             f"{source} has overlapping rules of different classes, and does not say which decides. "
-            "Add ordered=true if the first rule that matches does, or ordered=false if they vote."
+            "If the first that matches does, write the later ones with `else if`, or add "
+            "ordered=true. If they vote, add ordered=false."
         )
     return rules
 

@@ -44,6 +44,6 @@ def _test(text: str, translator: Translator) -> str:
         return translator.phrase(attribute, sign, values[0])
     if not (ends := _BIN.fullmatch(squeezed(value))):
         return translator.phrase(attribute, sign, value)
-    # A bin holds its lower end, and not its upper one.
-    tests = [(">=", ends[2] or ends[3]), ("<", ends[1] or ends[4])]
+    # A bin holds its upper end, and not its lower one.
+    tests = [(">", ends[2] or ends[3]), ("<=", ends[1] or ends[4])]
     return " and ".join(translator.phrase(attribute, sign, end) for sign, end in tests if end)

@@ -29,6 +29,10 @@ _PACKAGE = "weka.classifiers."
 _SUBPACKAGES = ("bayes", "functions", "lazy", "meta", "mi", "misc", "rules", "trees")
 _WITH_RULES = ("rules.JRip", "rules.PART", "trees.J48")
 _MIN_RANGE = 0.01
+# An option in the help, and its text up to the next one.
+_OPTION = re.compile(r"^\s*(-[A-Za-z]\S*)(.*(?:\n(?!\s*-[A-Za-z]).*)*)", re.M)
+# Other options mention a seed too, such as ADTree's -E, which chooses the search.
+_SEEDS = ("-S", "-Q", "-W", "-G", "-seed")
 # A row's number, its unknown class, and the prediction as position:label.
 _PREDICTION = re.compile(r"^ *\d+ +\S+ +(?:\d+:)?(\S+)", re.M)
 
@@ -153,5 +157,5 @@ def _seed_option(class_path: str, classifier: str) -> str | None:
     if ended.returncode or "General options:" not in sections[0]:
         problem = "found no classifier. Set learner.classifier to one such as rules.JRip"
         raise Output([classifier], ended.stdout, ended.stderr).error(problem)
-    options = re.findall(r"^(-\S+)(.*(?:\n[^-].*)*)", "".join(sections[1:2]), re.M)
-    return next((name for name, text in options if "seed" in text.lower()), None)
+    options = _OPTION.findall("".join(sections[1:2]))
+    return next((name for name, text in options if name in _SEEDS and "seed" in text.lower()), None)

@@ -52,7 +52,9 @@ def paired_tests(
     short = [row for row in rows if row["verdict"] == TOO_FEW]
     n_tests = sum("p" in row or row["verdict"] == TOO_FEW for row in rows)
     for row in short:
-        row["seeds_needed"] = MIN_PAIRS if row["overlap"] else statistics.pairs_needed(n_tests)
+        row["seeds_needed"] = (
+            MIN_PAIRS if row["paired"].by_t_test else statistics.pairs_needed(n_tests)
+        )
     columns = [*_COLUMNS, *(f"{key}_{side}" for key in unshown_keys for side in "ab")]
     return pd.DataFrame([row | {"family_size": len(family)} for row in rows], columns=columns)
 
@@ -120,7 +122,6 @@ def _compare(a: Group, b: Group, metric: str, pool: Sequence[str]) -> dict[str, 
         "ci_low": paired.low,
         "ci_high": paired.high,
         "effect_size": paired.effect_size,
-        "overlap": overlap,
     }
     if len(means_a) > 1 and not paired.differences.any():
         return row | {"verdict": NO_VARIATION}
@@ -137,7 +138,7 @@ def _verdict(row: dict[str, Any], family_size: int) -> str:
     if row["p_holm"] <= ALPHA:
         verdict = "A higher" if row["difference"] > 0 else "B higher"
         return verdict if row["paired"].varies else f"{verdict}, {NO_VARIATION}"
-    if not row["overlap"]:
+    if not row["paired"].by_t_test:
         if row["n_data_seeds"] < statistics.pairs_needed(family_size):
             return TOO_FEW
         if row["n_data_seeds"] > statistics.MAX_EXACT_PAIRS and family_size > ALPHA * _MAX_DRAWS:

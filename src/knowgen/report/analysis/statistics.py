@@ -64,10 +64,12 @@ class PairedDifference:
         #: Cohen's d_z.
         self.effect_size = self.mean / std if self.varies else math.nan
         self._overlap = overlap
+        #: Whether p comes from the corrected t-test. A lone unit would get it with more of them.
+        self.by_t_test = bool(overlap) and (self.varies or len(first) < 2)
 
     def p_value(self, n_draws: int = N_DRAWS) -> float:
         """Two-sided: by flipping signs or, where units overlap, by the corrected t-test."""
-        if not (self._overlap and self.varies):
+        if not self.by_t_test:
             return sign_flip_p(self.differences, self._noise, n_draws)
         from scipy.special import stdtr
 
