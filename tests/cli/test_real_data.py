@@ -90,6 +90,12 @@ def test_rules_come_back_by_their_rows_whatever_their_text(cli, people):
     assert found["n_seeds"].min() < 6
 
 
+def test_seeds_that_share_one_training_set_show_no_stability(cli, people):
+    people[:50].to_csv("test.csv", index=False)
+    cli(f"run -m domain=data domain.path=people.csv domain.test_path=test.csv {QUICK} seed=0,1")
+    assert knowgen.compare().rule_stability().empty
+
+
 @pytest.mark.slow
 def test_a_suite_may_hold_planted_concepts_defaults_and_data_files(cli, people):
     Path("mine.yaml").write_text(SUITE)

@@ -41,7 +41,7 @@ def test_the_columns_are_the_attributes_and_the_rules_give_the_classes(fruit):
     domain = from_rules(rules=RULES, inputs=path)
     assert (domain.schema.names, classes(domain)) == (("colour", "size", "weight"), expected)
     assert from_rules(rules=RULES, inputs=frame.drop(columns="id")).describe() == domain.describe()
-    assert "class" in from_rules(rules=RULES, inputs=path, ignore=["id"]).schema.names
+    assert "class" not in from_rules(rules=RULES, inputs=path, ignore=["id"]).schema.names
     coded = from_rules(rules=["if size = 2 then a", "else b"], inputs=path, nominal=["size"])
     assert classes(coded).count("a") == (frame["size"] == 2).sum()
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import knowgen
@@ -17,6 +18,16 @@ from knowgen.run import Settings, check, run, training_set
 STAGGER = Drift([Stagger(1), Stagger(2), Stagger(3)])
 OLD = from_rules(rules=["11##:1", "##11:1"], default_class=0)
 NEW = from_rules(rules=["11##:1", "##00:1"], default_class=0)
+
+
+class First:
+    """A sampler that gives the first of some rows."""
+
+    def __init__(self, rows):
+        self.rows = rows
+
+    def sample(self, domain, n_rows, rng):
+        return self.rows[:n_rows]
 
 
 class Latest(ClassifierMixin, BaseEstimator):
@@ -88,7 +99,7 @@ def test_a_window_forgets_and_all_rows_do_not():
     assert windowed.metrics["rows_to_recover_phase_1"] == 1
     assert windowed.metrics["rows_to_recover_phase_2"] <= 16
     assert windowed.model.tree_.n_node_samples[0] == 16
-    assert min(dict(windowed.curves["pct_stale"])) == 65
+    assert min(dict(windowed.curves["pct_stale"])) == 33
 
     whole = run(drift, SIS(), DecisionTreeClassifier(), settings)
     assert "rows_to_recover_phase_2" not in whole.metrics
@@ -99,8 +110,25 @@ def test_a_window_forgets_and_all_rows_do_not():
 def test_a_rule_that_goes_but_stays_true_is_not_stale():
     wider = from_rules(rules=["1###:1", "##11:1"], default_class=0)
     result = run(Drift([OLD, wider]), RIS(), Latest(), Settings(n_train=200, n_checkpoints=5))
-    assert "pct_stale" not in result.metrics
+    assert result.metrics["pct_stale"] == 0
     assert changes(result)["11##:1"] == ("1", "went", "1", "", "")
+
+
+def test_a_trees_checkpoints_are_counted_exactly_on_a_wide_concept():
+    domain, tree = knowgen.RandomDNF(n_rules=3), DecisionTreeClassifier()
+    settings = Settings(n_train=3000, n_test=50, n_checkpoints=10)
+    result = run(Drift([domain, domain]), RIS(), tree, settings)
+    for n_rows, logged in result.curves["pct_recovered"][5:10]:
+        alone = run(domain, First(result.train), tree, replace(settings, n_train=n_rows)).metrics
+        assert (alone["pct_recovered"], alone["recovered_exact"]) == (logged, 1)
+
+
+def test_later_phases_do_not_decide_how_the_first_is_scaled():
+    domain = from_rules(
+        rules=["attribute a: 0..9", "attribute b: 0..1", "if a > 5 then 1", "else 0"]
+    )
+    result = run(Drift([domain, domain]), RIS(), MLPClassifier(), Settings(n_train=30))
+    np.testing.assert_allclose(result.model[0].mean_, result.train.X[:30].mean(axis=0))
 
 
 def test_checkpoints_do_not_change_what_a_classifier_system_learns():

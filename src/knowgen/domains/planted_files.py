@@ -105,14 +105,13 @@ def _real(name: str, numbers: Floats, cuts: Iterable[float]) -> Attribute:
 
 
 def _read_columns(inputs: Any, options: ReadOptions) -> tuple[Schema, Floats]:
-    """Every column as an attribute, less the class and ids unless `ignore` is given."""
+    """Every column as an attribute, less the class, and less ids unless `ignore` is given."""
     if isinstance(inputs, pd.DataFrame):
         frame = inputs.loc[:, [not _CLASS_TITLE.fullmatch(str(title)) for title in inputs.columns]]
         schema = Schema.of_frame(frame)
         return schema, read_cells(frame, schema, options)
     table = read_text_table(checked("domain.inputs", inputs, FileName), options)
     target = table.target or next(filter(_CLASS_TITLE.fullmatch, reversed(table.columns)), None)
-    target = target if options.ignore is None else None
     names = column_roles.input_columns(table, target, options)
     nominal = {*nominal_columns(table, options), *(n for n, v in table.nominal.items() if v)}
     reader = ColumnReader(table, [name for name in names if name not in nominal], options)

@@ -46,7 +46,7 @@ def _check_drift(data: RunData, learner: Adapter, rows: Dataset, settings: Setti
         )
     schedule(data.n_train, settings.n_checkpoints)
     if learner.wrapper.learns_row_by_row:
-        learner.with_params({}).start(rows.X, rows.y, single_pass=True)
+        learner.with_params({}).start(rows.X, rows.y, first_phase=len(rows))
     elif settings.window:
         try:
             learner.wrapper.check_enough_rows(settings.window)

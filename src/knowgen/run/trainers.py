@@ -49,7 +49,8 @@ class SinglePassTrainer(Trainer):
 
     @cached_property
     def _whole(self) -> Training:
-        return self._learner.start(self._data.train.X, self._data.train.y, single_pass=True)
+        rows = self._data.train
+        return self._learner.start(rows.X, rows.y, first_phase=len(rows) // len(self._data.phases))
 
 
 class RefittingTrainer(Trainer):

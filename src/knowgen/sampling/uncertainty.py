@@ -19,7 +19,7 @@ from knowgen.validation import Count
 class Uncertainty(RIS):
     """Random rows at first, and then those of a fresh pool with the model's smallest margins.
 
-    An input is labelled again only if the pool has too few others.
+    An input that is among the training rows is chosen only if the pool has too few others.
 
     Parameters
     ----------

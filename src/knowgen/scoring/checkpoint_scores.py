@@ -74,7 +74,7 @@ class TrainingScorer:
         if (rules := self._learner.rules()) is not None:
             self._score_rules(step, rules)
         try:
-            self._score_predictions(step)
+            self._score_predictions(step, rules)
         except Exception as error:
             should_predict = self._learner.wrapper.predicts_when_partly_trained
             if should_predict or isinstance(error, KnowgenError):
@@ -91,16 +91,8 @@ class TrainingScorer:
     def finish(self, step: int, model: Adapter, presented: Dataset) -> PredictionScores:
         """The final scores, which are also made the last point of each curve."""
         self._learner = learner = model
-        n_classes = len(learner.class_names)
         self.rules = rules = learner.rules()
-        scorer = PredictionScorer(
-            self._concept,
-            learner.predict,
-            n_classes,
-            self._settings,
-            rules,
-            rules_are_exact=learner.wrapper.rules_are_exact,
-        )
+        scorer = self._prediction_scorer(rules)
         with learner.watched(*scorer.workload(self._test, presented)):
             found = scorer.scores(self._test, presented)
             found.metrics["train_accuracy"] = accuracy(learner.predict, presented.X, presented.y)
@@ -130,7 +122,18 @@ class TrainingScorer:
         else:
             self._record(step, self._optimal.only_cover.metrics(presence))
 
-    def _score_predictions(self, step: int) -> None:
+    def _prediction_scorer(self, rules: Rules | None) -> PredictionScorer:
+        learner = self._learner
+        return PredictionScorer(
+            self._concept,
+            learner.predict,
+            len(learner.class_names),
+            self._settings,
+            rules,
+            rules_are_exact=learner.wrapper.rules_are_exact,
+        )
+
+    def _score_predictions(self, step: int, rules: Rules | None) -> None:
         # Later checkpoints show their progress, so only the first could seem to hang.
         remedy = "Each checkpoint asks for as many, so lower n_checkpoints or n_test."
         watch = self._learner.watched(len(self._inputs), remedy)
@@ -141,8 +144,11 @@ class TrainingScorer:
         for (name, data), given in zip(self._samples.items(), answers, strict=False):
             point[name] = share(given == data.y)
         if self.region_sample is not None:
+            is_exact = rules is not None and self._learner.wrapper.rules_are_exact
+            if is_exact and not self.region_sample.regions.is_enumerated:
+                self.is_recovered = self._prediction_scorer(rules).is_recovered()
             # Once a learner has settled, its answers stay the same from one checkpoint to the next.
-            if (key := answers[-1].tobytes()) != self._region_answers:
+            elif (key := answers[-1].tobytes()) != self._region_answers:
                 self._region_answers, least = key, self._settings.min_agreement
                 self.is_recovered = self.region_sample.is_recovered(answers[-1], least)
             judged = self.is_recovered[self.region_sample.regions.is_testable]

@@ -97,9 +97,8 @@ class DriftScorer:
         if (change := self._changes.get(self._phase)) is not None:
             n_rows = step - self._phase * self._n_train
             stale = change.record(n_rows, model, self._recovered)
-            if change.false_rules:
-                point = self._scorers[self._phase].points[step]
-                point["pct_stale"] = 100 * len(stale) / len(change.false_rules)
+            point = self._scorers[self._phase].points[step]
+            point["pct_stale"] = 100 * len(stale) / max(1, len(change.false_rules))
 
 
 class _Change:

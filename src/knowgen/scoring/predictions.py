@@ -111,6 +111,11 @@ class PredictionScorer:
             found.metrics |= metrics
         return found
 
+    def is_recovered(self) -> NDArray[np.bool_]:
+        """Whether each judged rule is recovered, for a classifier whose rules are exact."""
+        assert self._regions is not None
+        return self._regions.is_recovered(self._error_rates(self._regions).passes)
+
     def _rules_reproduce(self, test: DistinctInputs, answers: NDArray[np.int64]) -> bool:
         if not np.array_equal(test.predict(self._vote)[0], answers):
             return False

@@ -25,7 +25,7 @@ def untrained(learner, seed=0, classes="ab"):
 def after_a_pass(learner, pauses=(), seed=0):
     adapter = untrained(learner, seed)
     assert adapter.wrapper.learns_row_by_row
-    training = adapter.start(X, Y, single_pass=True)
+    training = adapter.start(X, Y, first_phase=len(Y))
     assert training.n_steps == len(Y)
     for row in pauses:
         assert training.advance(row) == row
@@ -53,7 +53,7 @@ def test_a_single_pass_of_a_classifier_system_is_a_trial_for_each_row(kind):
     streamed, fitted = after_a_pass(kind(), [1, 77]), untrained(kind(n_trials=len(Y)))
     fitted.fit(X, Y)
     assert np.array_equal(streamed.predict_proba(X), fitted.predict_proba(X))
-    streamed.start(X, Y, single_pass=True).advance(9)
+    streamed.start(X, Y, first_phase=len(Y)).advance(9)
     assert streamed.model.class_count_.tolist() == np.bincount(Y[:9]).tolist()
     with pytest.raises(KnowgenError, match="compaction"):
         after_a_pass(kind(compaction=True))

@@ -126,21 +126,23 @@ class Adapter:
         except ValueError as error:
             raise KnowgenError(str(error)) from error
 
-    def start(self, X: Inputs, y: NDArray[Any], *, single_pass: bool = False) -> Training:
+    def start(self, X: Inputs, y: NDArray[Any], *, first_phase: int | None = None) -> Training:
         """Begin to train a fresh copy of the learner, which becomes `model`.
 
-        In a `single_pass` it sees each row once, in order, and can be paused at any row.
+        Given the length of a `first_phase`, it sees each row once, in order, and can be paused at
+        any row. Only that phase's rows then decide how cells are scaled and filled in.
         """
         learner = self.wrapper = wrap(clone(self.wrapper.model), self.global_seed)
         self.model, schema = learner.model, self.columns.schema
-        self.columns = ColumnEncoding.for_training(learner, schema, X)
+        known = X[:first_phase]
+        self.columns = ColumnEncoding.for_training(learner, schema, known)
         with self._plain_training_errors(len(y)):
             rows = self.columns.encode(X)
             reals = [at for at, column in enumerate(self.columns.seen) if column.is_real]
-            if learner.needs_scaling and reals and (self.from_file or ranges_differ(schema, X)):
+            if learner.needs_scaling and reals and (self.from_file or ranges_differ(schema, known)):
                 self.model = make_pipeline(scaler := Standardiser(reals), learner.model)
-                rows = scaler.fit_transform(rows)
-            start = learner.start_single_pass if single_pass else learner.start
+                rows = scaler.fit(rows[:first_phase]).transform(rows)
+            start = learner.start_single_pass if first_phase else learner.start
             training = start(rows, y, np.arange(len(self.class_names)))
         self._has_rules = learner.offers_rules
         # So that `trained` need not guess the columns and labels of a run's own model.

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from knowgen.records.stored_run import StoredRun
+from knowgen.report.analysis import splits
 from knowgen.report.analysis.grouping import Group
 from knowgen.report.analysis.selection import is_set
 from knowgen.report.analysis.stored_files import StoredFiles
@@ -26,7 +27,8 @@ def rule_stability(groups: Sequence[Group], files: StoredFiles) -> pd.DataFrame:
     """A row per group and distinct rule, those that most data seeds have first."""
     rows = []
     for position, group in enumerate(groups):
-        if group.has_several_concepts:  # their rules are over different rows
+        # Several concepts' rules are over different rows, and a test file leaves one training set.
+        if group.has_several_concepts or splits.is_fixed(group.runs):
             continue
         runs = filter(_is_on_a_file, group.runs)
         tables = [(run, files.table(run, "rule_rows.csv", _STORED)) for run in runs]
