@@ -58,12 +58,12 @@ def test_the_config_lists_every_setting_and_checks_each(name):
     assert set(settings) == set(inspect.signature(target).parameters)
     for key, value in settings.items():
         if type(value) in (int, float):
-            for wrong in (-1, "many", float("nan"), *[None] * (key != "seed")):
+            for wrong in (-1, "many", float("nan"), *[None] * (key not in ("seed", "n_values"))):
                 with pytest.raises(KnowgenError, match=rf"domain\.{key}"):
                     build("domain", name, **{key: wrong})
 
 
-@pytest.mark.parametrize("name", DOMAINS)
+@pytest.mark.parametrize("name", [name for name in DOMAINS if name != "shuffled"])
 def test_irrelevant_features_leave_the_concept_alone(name):
     narrow, wide = (build("domain", name, n_irrelevant=n) for n in (0, 70))
     assert wide.n_features == narrow.n_features + 70

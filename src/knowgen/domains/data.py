@@ -159,8 +159,8 @@ class DataDomain(Domain):
     def _unlike_test(self, rows: Labelled, test: Labelled) -> Labelled:
         """The training rows, less those that the test file copies more often than chance would."""
         trained, tested = (row_hashes(self._taken(each).X) for each in (rows, test))
-        is_leaky = np.isin(tested, trained).mean() > 1 / INPUTS_PER_ROW
-        is_leaky = is_leaky and not repeats_are_natural(rows.X, self.schema)
+        has_copies = np.isin(tested, trained).mean() > 1 / INPUTS_PER_ROW
+        is_leaky = has_copies and not repeats_are_natural(rows.X, self.schema)
         is_copy = np.isin(trained, tested) & is_leaky
         if is_copy.all() or np.array_equal(_sorted(trained, rows.y), _sorted(tested, test.y)):
             raise KnowgenError(
