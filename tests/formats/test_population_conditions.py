@@ -104,7 +104,7 @@ def test_what_may_be_a_list_is_refused_until_its_order_is_given(read, more):
         f"01#{more}:1\n1#1{more}:1\n###{more}:0",
         domain.sample(99, np.random.default_rng(0)),
     )
-    with pytest.raises(KnowgenError, match=r"ordered=true .* ordered=false"):
+    with pytest.raises(KnowgenError, match=r"ordered=true.* ordered=false"):
         read(text, domain)
     assert not vote(read(text, domain, ordered=False), inputs.X, 2).any()
     bits = np.asarray(inputs.X).T

@@ -131,6 +131,16 @@ def test_influence_is_averaged_and_the_largest_gap_comes_first():
     assert "estimates" in " ".join(table.notes)
 
 
+def test_influence_over_several_concepts_is_pooled_by_relevance():
+    archive, runs = Archive(), []
+    for seed, rows in enumerate(("a,1,1,0.8\nb,0,0,0.1", "a,0,0,0.3\nb,1,1,0.6")):
+        words = f"domain=random_dnf domain.seed=None seed={seed}"
+        runs.append(stored(words, concept=rows, irrelevant_influence=0.1))
+        archive.add(runs[-1], "influence.csv", f"feature,relevant,concept,model\n{rows}\n")
+    found = Comparison(runs, archive).influence().set_index("feature")["in_model"].round(9)
+    assert found.to_dict() == {"any relevant feature": 0.7, "any irrelevant feature": 0.2}
+
+
 def test_an_overgeneral_rule_shows_the_condition_that_was_ignored():
     archive, runs = Archive(), replicates("", [0, 0], "pct_recovered")
     archive.add(runs[0], "recovery.csv", HEADER + "11,a,.2,.5,broken,x0,11,a,b,\n")

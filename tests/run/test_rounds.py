@@ -91,6 +91,19 @@ def test_a_sampler_need_not_name_niches():
         assert result.metrics["niches_covered"] == 2
 
 
+def test_a_sampler_gets_the_probabilities_of_the_model_so_far():
+    class Asking(RIS):
+        def query(self, domain, n_rows, rng, model):
+            self.train, self.given = model.train, model.predict_proba(model.train.X)
+            return domain.sample(n_rows, rng)
+
+    run(MAJORITY, sampler := Asking(rounds=2), LogisticRegression(), SMALL)
+    X, y = np.asarray(sampler.train.X), sampler.train.y
+    np.testing.assert_allclose(sampler.given, LogisticRegression().fit(X, y).predict_proba(X), 1e-4)
+    with pytest.raises(KnowgenError, match="asks for probabilities"):
+        run(MAJORITY, sampler, LinearSVC(), SMALL)
+
+
 class Greedy(SRS):
     def query(self, domain, n_rows, rng, model):
         return domain.sample(n_rows + 1, rng)

@@ -46,6 +46,23 @@ def test_n_train_picks_nested_subsets_and_cannot_exceed_the_file(data):
         file_rows(domain, RIS(), Settings(n_train=1000))
 
 
+def test_imbalance_thins_one_class_of_a_files_training_rows(data):
+    def counts(**settings):
+        rows = file_rows(from_data(data), RIS(), Settings(**settings))
+        return np.bincount(rows.train.y), numbers(rows.test)
+
+    whole, test = counts()
+    thinned, same_test = counts(imbalance=5, imbalance_class="a")
+    assert thinned[0] == pytest.approx(whole[0] / 5, abs=6)
+    assert (thinned[1:].tolist(), same_test) == (whole[1:].tolist(), test)
+
+
+def test_a_sample_of_a_file_holds_its_rows_with_their_classes(data):
+    drawn = from_data(data).sample(5000, np.random.default_rng(0))
+    assert numbers(drawn) == {n * n for n in range(100)}
+    assert (drawn.y == np.digitize(drawn.X[:, 0], [60**2, 99**2])).all()
+
+
 def test_with_a_test_file_every_row_is_trained_on(data, tmp_path):
     (tmp_path / "test.csv").write_text("size,class\n2,a\n3,b\n")
     train, test, metrics = file_rows(from_data(data, tmp_path / "test.csv"), RIS(), Settings())

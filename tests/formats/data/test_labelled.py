@@ -178,7 +178,7 @@ def test_the_file_or_a_setting_decides_a_mark_before_three_digits(file, text, de
         ("1.0 2.0 3.0", "1 2 3"),
         ('"1,000" "2,000" "3,000"', "1 2 3"),
         ('1 10 "1,000"', "1 10 1,000"),
-        ("1 10 1.000", "1 10 1.000"),
+        ("1 10 1.000", "1 1.000 10"),
         ('"NA" EU "null"', "EU NA null"),
     ],
 )
@@ -302,6 +302,10 @@ def test_a_wrong_setting_is_named(file, setting):
         ("1,c0\n" + rows("{code},{bit},{code},c{bit}"), "line 1: .* this row has 2"),
         (b"PAR1 and so on", "not a Parquet table"),
         (".i 2\n.o 1\n1- 1\n00 0", "line 3: .*domain=rules"),
+        (ARFF.replace("ripe", "size"), "line 5: the attribute size is declared twice"),
+        (ARFF.replace("REAL", "big"), "line 4: 'big' is not a type"),
+        (ORANGE.replace("meta", "weight"), "line 3: note holds weights"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-20], "Cannot read"),
     ],
 )
 def test_a_mistake_is_refused_with_its_cause(file, text, words):

@@ -42,6 +42,7 @@ def test_a_slice_varies_the_bits_that_matter_and_lies_in_the_domain():
     inputs = InputMap.of(domain).inputs(domain)
     assert len(inputs) == 2**10
     assert set(domain.classify(inputs)) == {-1, 0, 1}
+    assert InputMap.of(domain).note().startswith("A slice, 10 of 70 bits")
 
 
 def test_the_map_shows_the_concept_beside_the_prediction():

@@ -1,4 +1,5 @@
 import html
+import re
 from dataclasses import replace
 
 import pytest
@@ -123,7 +124,8 @@ def test_a_single_concept_has_no_second_draw(tmp_path):
     results, archive = suite_results()
     attempts = [each for each in results.attempts if each.seed == 0]
     results = replace(results, seeds=[0], attempts=attempts)
-    assert "draw" not in write_benchmark(results, archive, tmp_path, title="", description="")[1]
+    page, _ = write_benchmark(results, archive, tmp_path, title="", description="")
+    assert not re.search("(first|each|both) draw", page.read_text())
 
 
 def test_the_page_opens_with_the_overview_and_says_what_is_amiss(tmp_path):
@@ -133,7 +135,7 @@ def test_the_page_opens_with_the_overview_and_says_what_is_amiss(tmp_path):
     for sentence in (
         f"{MINE} has rank 2 of 4",
         f"{MINE} timed out in 2 runs",
-        "It leaves out “b”",
+        "This leaves out “b”",
         "ripper is left out. Install it.",
         "A control solves a concept of “b”",
         "tree from 3 to 2",

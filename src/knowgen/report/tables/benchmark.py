@@ -82,7 +82,7 @@ def family(suite: SuiteScores, name: str) -> DisplayTable:
         [
             _name(suite, row["learner"], " †" * bool(row["n_unfinished"])),
             with_interval(*rows_text(row)),
-            *[" / ".join(_rows_on(row, number) for number in (1, 2))] * bool(suite.draws),
+            *([f"{_rows_on(row, 1)} / {_rows_on(row, 2)}"] if suite.draws else []),
             with_interval(*ratio_text(row)),
             ESTIMATE * (not row["recovered_exact"]) + _score(row),
             show(ACCURACY, row[ACCURACY]),
