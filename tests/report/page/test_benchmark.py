@@ -94,7 +94,7 @@ def test_the_ranking_is_over_the_families_that_every_learner_applies_to(suite):
     assert ranking.data["score"].tolist() == [75, 26, 25.5, 0]
     assert ranking.rows[0] == [
         *("1. shortest_rules\n(ours; suits short rules)", "≈75.0"),
-        *("1 to 2", "1 of 1", "0.875", "2.000"),
+        *("1 to 2", "1/1", "0.875", "2.000"),
     ]
 
 

@@ -25,6 +25,8 @@ class SuiteScores:
         self.common = [
             f.name for f in self.families if all((f.name, name) in pairs for name in self._scored)
         ]
+        #: Published runs need a mark only beside new ones.
+        self.marks_published = bool(results.published and results.attempts)
         half = len(results.seeds) // 2
         #: The seeds of the two draws of concepts. There are none of a single seed.
         self.draws = [results.seeds[:half], results.seeds[half:]] if half else []
@@ -108,7 +110,8 @@ class SuiteScores:
         """A learner's short name, with ★ if the user added it, or * if its runs are published."""
         short = _short(learner)
         n_alike = sum(_short(name) == short for name in self._scored)
-        mark = " ★" * (learner in self.results.added) + "*" * self.is_published(learner)
+        mark = " ★" * (learner in self.results.added)
+        mark += "*" * (self.marks_published and self.is_published(learner))
         return (short if n_alike == 1 else learner) + mark
 
     @cached_property

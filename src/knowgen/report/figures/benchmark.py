@@ -99,6 +99,6 @@ def _caption(suite: SuiteScores) -> str:
         ).any(),
         "† marks a cell in which a run failed or timed out.": cells["n_unfinished"].any(),
         "★ marks an added learner.": suite.results.added,
-        PUBLISHED_NOTE: suite.results.published,
+        PUBLISHED_NOTE: suite.marks_published,
     }
     return " ".join(text for text, applies in sentences.items() if applies)

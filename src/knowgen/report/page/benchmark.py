@@ -50,8 +50,8 @@ def write_benchmark(
     for notice in (notices := list(_notices(suite))):
         logger.warning(notice)
     n_runs = len(suite.runs) + sum(each.family in results.data_files for each in results.attempts)
-    extent = counted(n_runs, "run")
-    if results.published:
+    extent = counted(n_runs, "run" if results.attempts else "published run")
+    if suite.marks_published:
         extent += f", of which {suite.runs['published'].sum():,} are published ones"
     made_with = versions(each.run for each in results.attempts if each.run)
     path = page.write(title, description, extent, notices, ("runs", suite.runs), versions=made_with)

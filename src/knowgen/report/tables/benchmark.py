@@ -34,7 +34,7 @@ def ranking(suite: SuiteScores) -> DisplayTable:
             f"{row['rank']}. {_name(suite, row['learner'])}",
             ESTIMATE * (row["learner"] in estimated) + _score(row),
             span(row["rank_low"], row["rank_high"]),
-            f"{row['families_solved']} of {len(suite.common)}",
+            f"{row['families_solved']}/{len(suite.common)}",
             show(ACCURACY, row[ACCURACY]),
             show(CPU, row[CPU]),
         ]
@@ -69,7 +69,7 @@ def replication(suite: SuiteScores) -> DisplayTable:
         "Mean %[R] on each draw, with the rank in brackets.",
         "A learner beats another if a paired t-test over the concepts says so at the 5% "
         "level, with Bonferroni's correction for its rivals.",
-        *[PUBLISHED_NOTE] * bool(suite.results.published),
+        *[PUBLISHED_NOTE] * suite.marks_published,
     ]
     return DisplayTable(header, rows, 1, data.assign(beats=data["beats"].map(" ".join)), notes)
 
@@ -162,7 +162,7 @@ def _name(suite: SuiteScores, learner: str, mark: str = "") -> str:
 
 def _marks(suite: SuiteScores) -> list[str]:
     has_estimates = (suite.cells["recovered_exact"] == 0).any()
-    return [ESTIMATE_NOTE] * bool(has_estimates) + [PUBLISHED_NOTE] * bool(suite.results.published)
+    return [ESTIMATE_NOTE] * bool(has_estimates) + [PUBLISHED_NOTE] * suite.marks_published
 
 
 def _rows_on(row: _Row, draw: int) -> str:
