@@ -2,6 +2,7 @@ import html
 import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from knowgen.records.benchmark import Attempt, BenchmarkResults
@@ -118,6 +119,17 @@ def test_each_cell_has_the_missed_rule_of_its_median_run(suite):
     row = next(row for row in tables.misses(suite, "a").rows if row[0] == "tree")
     rule = "if x0 = 0 and x2 = 1 then 1"
     assert row == ["tree", rule, "seed 1, 40 rows", "overgeneral", "yes", "4 of 8"]
+
+
+def test_a_learner_may_miss_only_the_default_class(tmp_path):
+    results, archive = suite_results()
+    header, *_, default = RECOVERY.splitlines()
+    for each in results.attempts:
+        if each.learner == "tree":
+            archive.add(each.run, "recovery.csv", f"{header}\n{default}\n")
+    write_benchmark(results, archive, tmp_path, title="", description="")
+    misses = pd.read_csv(max(tmp_path.glob("tables/*family-a*.csv")), index_col="learner")
+    assert misses["supported"].dropna().to_dict() == {"shortest_rules": 1, MINE: 1, "lookup": 1}
 
 
 def test_a_single_concept_has_no_second_draw(tmp_path):
