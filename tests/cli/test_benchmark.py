@@ -1,3 +1,4 @@
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ from knowgen.records.benchmark import CONTROLS, PUBLISHED_RUNS
 from knowgen.records.stored_run import DATA_TAG
 from knowgen.report.figures.layout import Chart
 from tests import stores
+from tests.test_docs import ROOT
 
 SUITE = """
 benchmark:
@@ -193,9 +195,14 @@ def test_each_family_draws_distinct_concepts_too_large_to_memorise():
 
 
 @pytest.mark.slow
-def test_every_run_of_the_suite_is_published(cli):
+def test_every_run_of_the_suite_is_published_and_the_manual_quotes_them(cli):
     """If this fails, a setting has changed: raise the suite's version, and publish it anew."""
-    cli("study benchmark --published")
+    printed = cli("study benchmark --published").out
+    page = (ROOT / "docs/benchmark.md").read_text()
+    table = re.findall(r"^\| `(\w+)`.*? \| (.+?) \| \S+ \| \S+ \| (\d+) \|", page, re.M)
+    assert len(table) == 12
+    for learner, score, n_solved in table:
+        assert re.search(rf"\. {learner} .*{re.escape(score)} .* {n_solved}/12 ", printed)
     assert len(runs("benchmark")) == len(pd.read_csv(PUBLISHED_RUNS))
     assert not Path("mlflow.db").exists()
 
