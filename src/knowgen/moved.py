@@ -16,7 +16,7 @@ _MOVED_MODULES = {
     "knowgen.rules.optimal": "knowgen.rules.covers.optimal",
     "knowgen.rules.setcover": "knowgen.rules.covers.setcover",
     "knowgen.rules.value_sets": "knowgen.rules.conditions.value_sets",
-    "knowgen.scoring.rule_sets": "knowgen.scoring.score",
+    "knowgen.scoring.rule_sets": "knowgen.scoring.external",
 }
 # By old module and old name, the class that takes its place. A module that is still there calls
 # `keep_old_names`.

@@ -17,10 +17,10 @@ from knowgen.learners.adapter import Adapter
 from knowgen.metrics import TIMES
 from knowgen.rules.ruleset import Rules
 from knowgen.scoring.accuracy import DistinctInputs, accuracy, share
+from knowgen.scoring.learned_rule_status import RuleScores, rule_history, rule_scores
 from knowgen.scoring.optimal_rules import OptimalRules, Presence, count_distinct, optimal_rules
-from knowgen.scoring.predictions import PredictionScorer, PredictionScores
+from knowgen.scoring.prediction_scores import PredictionScorer, PredictionScores
 from knowgen.scoring.recovery_regions import RegionSample, rule_regions
-from knowgen.scoring.rule_status import RuleScores, rule_history, rule_scores
 from knowgen.settings import Settings, Stream
 
 logger = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ from knowgen.metrics import ROWS_TO_RECOVER, TIMES
 from knowgen.rules.ruleset import Rules
 from knowgen.scoring.accuracy import DistinctInputs
 from knowgen.scoring.checkpoint_scores import Points, TrainingScorer
-from knowgen.scoring.predictions import PredictionScores
+from knowgen.scoring.prediction_scores import PredictionScores
 from knowgen.scoring.recovery_regions import RegionSample, RuleRegions
 from knowgen.settings import Settings
 

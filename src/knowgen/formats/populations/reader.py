@@ -15,7 +15,7 @@ from knowgen.formats.labels import natural_order
 from knowgen.formats.line_errors import at_line
 from knowgen.formats.populations.actions import ClassLookup, with_decimal_actions
 from knowgen.formats.populations.conditions import conditions_of
-from knowgen.formats.populations.ordering import refuse_several_actions, with_order
+from knowgen.formats.populations.list_or_vote import refuse_several_actions, with_order
 from knowgen.formats.populations.sparse_conditions import with_full_conditions
 from knowgen.formats.populations.statistics import read_statistics, with_standard_payoffs
 from knowgen.formats.populations.xcsf import read_xcsf

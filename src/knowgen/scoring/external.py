@@ -19,10 +19,10 @@ from knowgen.learners.adapter import Adapter
 from knowgen.rules.ruleset import Rules
 from knowgen.rules.voting import vote
 from knowgen.scoring import display
+from knowgen.scoring.learned_rule_status import rule_scores
 from knowgen.scoring.missed_rule import MissedRule
 from knowgen.scoring.optimal_rules import optimal_rules
-from knowgen.scoring.predictions import PredictionScorer, PredictionScores
-from knowgen.scoring.rule_status import rule_scores
+from knowgen.scoring.prediction_scores import PredictionScorer, PredictionScores
 from knowgen.scoring.rule_text import rule_names
 from knowgen.settings import Settings, Stream
 
