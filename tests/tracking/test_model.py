@@ -51,7 +51,9 @@ def test_a_model_is_listed_with_its_run_and_loads_by_its_id_after_a_move(cli, ho
     assert model.predict(np.array([[0, 0, 1, 0, 0, 0], [0, 1, 1, 0, 0, 0]])).tolist() == ["1", "0"]
 
 
-def test_a_model_takes_its_own_training_file_as_pandas_reads_it(cli, load):
+def test_a_model_takes_its_own_training_file_as_pandas_reads_it(cli, load, monkeypatch):
+    # Opening a model of an earlier release leaves its loader imported under this name.
+    monkeypatch.setitem(sys.modules, "knowgen_model", object())
     Path("rows.csv").write_text(stores.AWKWARD_ROWS)
     cli("run domain=data domain.path=rows.csv learner=tree log_model=true log_figures=false")
     rows = pd.read_csv("rows.csv")

@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 import zipfile
+import zlib
 from importlib import metadata
 from pathlib import Path
 
@@ -23,7 +24,8 @@ from knowgen.tracking import model_loader
 from knowgen.tracking.run_writer import MODEL
 from knowgen.tracking.store import Store
 
-_LOADER = "knowgen_model"
+#: Python imports a module once, so each version of the loader needs a name of its own.
+_LOADER = f"knowgen_model_{zlib.crc32(Path(model_loader.__file__).read_bytes()):08x}"
 #: What a library imports without declaring it.
 _UNDECLARED = {"imodels": "six"}
 

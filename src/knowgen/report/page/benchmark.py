@@ -128,7 +128,7 @@ def _places(suite: SuiteScores) -> Iterator[str]:
             yield (
                 f"★ {learner}{f' ({line})' if line else ''} has rank {row['rank']} of "
                 f"{len(suite.learners)}, with a mean %[R] of {show(SCORE, row['score'])}. Its "
-                f"likely ranks are {tables.span(row['rank_low'], row['rank_high'])}."
+                f"likely rank is {tables.span(row['rank_low'], row['rank_high'])}."
             )
 
 
