@@ -80,9 +80,5 @@ def table_csv(columns: Mapping[str, Sequence[Any]]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(spreadsheet_text, columns))
-    writer.writerows(zip(*map(_cells, columns.values()), strict=True))
+    writer.writerows(map(spreadsheet_text, row) for row in zip(*columns.values(), strict=True))
     return out.getvalue()
-
-
-def _cells(values: Sequence[Any]) -> list[Any]:
-    return [spreadsheet_text(value) if isinstance(value, str) else value for value in values]

@@ -1,14 +1,17 @@
 """Escaping text in CSV cells, so that a spreadsheet shows it and never runs it as a formula."""
 
 import re
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 
 
-def spreadsheet_text(text: str) -> str:
+def spreadsheet_text(cell: T) -> T | str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    return f"'{text}" if _needs_guard(text) else text
+    return f"'{cell}" if isinstance(cell, str) and _needs_guard(cell) else cell
 
 
 def plain_text(cell: str) -> str:

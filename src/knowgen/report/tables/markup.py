@@ -120,7 +120,7 @@ def csv(data: pd.DataFrame) -> str:
     """Unrounded numbers, and text that a spreadsheet will not take for a formula."""
     safe = data.rename(columns=spreadsheet_text)
     for name in safe.select_dtypes(exclude="number"):
-        safe[name] = safe[name].map(lambda v: spreadsheet_text(v) if isinstance(v, str) else v)
+        safe[name] = safe[name].map(spreadsheet_text)
     return safe.to_csv(index=False, lineterminator="\n")
 
 
